@@ -1,0 +1,1 @@
+"""A local model writes Foundry fuzz tests for one contract, and execution decides."""

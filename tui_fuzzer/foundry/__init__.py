@@ -1,0 +1,1 @@
+"""The user's Foundry project, and forge confined to a scratch copy of it."""

@@ -1,0 +1,1 @@
+"""Generates the Solidity that deploys the target, calls it and checks the built-in properties."""

@@ -1,0 +1,1 @@
+"""Decides each property's status by running it."""

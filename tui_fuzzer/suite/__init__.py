@@ -1,0 +1,1 @@
+"""Owns the test file: nothing else writes it."""

@@ -1,0 +1,1 @@
+"""Finds or fetches forge, solc, Ollama and the model."""
