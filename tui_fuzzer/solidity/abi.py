@@ -51,7 +51,7 @@ class AbiFunction:
     @classmethod
     def from_abi(cls, entry: AbiEntry) -> "AbiFunction":
         inputs, outputs = (tuple(map(Parameter.from_abi, entry.get(side, ()))) for side in ("inputs", "outputs"))
-        return cls(entry.get("name", entry["type"]), inputs, outputs, entry.get("stateMutability", ""))
+        return cls(entry.get("name") or entry["type"], inputs, outputs, entry.get("stateMutability", ""))
 
     @property
     def signature(self) -> str:

@@ -81,10 +81,10 @@ class Program:
 
     def implementation(self, declared: Node, contract: Node) -> Node:
         """The override of a virtual function or modifier that runs in `contract`."""
-        bases = self.bases(contract)
-        if not any(member is declared for base in bases for member in base["nodes"]):
+        members: list[Node] = [member for base in self.bases(contract) for member in base["nodes"]]
+        if not any(member is declared for member in members):
             return declared
-        return next(member for base in bases for member in base["nodes"] if _shape(member) == _shape(declared))
+        return next(member for member in members if _shape(member) == _shape(declared))
 
     def reachable(self, function: Node, contract: Node) -> list[Node]:
         """The function, and every function and modifier that it runs without leaving `contract`."""
