@@ -14,6 +14,8 @@ class StandIn:
     name: str
     type: str
     kind: Literal["erc20", "erc721", "erc4626", "weth", "feed", "project", "stub"]
+    has_price: bool = False
+    """Whether it has `standInPrice()` and `setStandInPrice(uint256)`."""
 
 
 @dataclass(frozen=True)
