@@ -22,8 +22,6 @@ class Contract:
     program: Program
     node: Node
     abi: Sequence[AbiEntry]
-    creation_code: str
-    """In hex, with placeholders for linked libraries. Empty if the contract cannot be deployed."""
 
     @property
     def name(self) -> str:
@@ -41,7 +39,8 @@ class Contract:
     def kind(self) -> str:
         """`contract`, `abstract`, `library` or `interface`."""
         kind = str(self.node["contractKind"])
-        return "abstract" if kind == "contract" and not self.creation_code else kind
+        incomplete = self.node.get("abstract") or not self.node.get("fullyImplemented", True)
+        return "abstract" if kind == "contract" and incomplete else kind
 
     @property
     def doc(self) -> str:

@@ -19,7 +19,7 @@ class Edit:
     text: str
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=512)
 def parse(source: str) -> Node:
     return Parser(_LANGUAGE).parse(source.encode()).root_node
 

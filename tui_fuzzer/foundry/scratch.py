@@ -1,0 +1,124 @@
+"""A private copy of just the files that a test needs, with forge's cache beside it."""
+
+import json
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tui_fuzzer.cancel import CancelToken
+from tui_fuzzer.errors import FuzzerError
+from tui_fuzzer.foundry.build import diagnostics
+from tui_fuzzer.foundry.config import generated_config
+from tui_fuzzer.foundry.confined import run_confined
+from tui_fuzzer.foundry.forge_json import TestResult, parse_results
+from tui_fuzzer.foundry.project import Project
+from tui_fuzzer.limits import MAX_COMPILE_SECONDS
+from tui_fuzzer.results import Diagnostic
+from tui_fuzzer.text import printable, shorten
+from tui_fuzzer.toolchain.forge import find_forge
+from tui_fuzzer.toolchain.process import Completed
+
+_ENTRIES = "tui-fuzzer-entries"
+
+
+class Scratch:
+    def __init__(self, project: Project, folder: Path, cancel: CancelToken, timeout: float) -> None:
+        self._project = project
+        self._folder = folder
+        self._cancel = cancel
+        self._timeout = timeout
+        # As deep as the real root, so that a path that climbs out of it still lands in the copy.
+        self._root = folder.joinpath("copy", *["_"] * len(project.root.parents))
+
+    def compile(
+        self, entries: Sequence[str], sources: Mapping[str, str], compilers: Mapping[str, Path]
+    ) -> list[Diagnostic]:
+        unfinished = self._folder / "compiling"
+        if unfinished.exists():
+            shutil.rmtree(self._folder)  # A killed compile may have left half an artifact.
+        changed = self._stage(entries, sources)
+        changed |= self._install(compilers)
+        if not changed:
+            return []
+        unfinished.touch()
+        done = self._forge(["build", "--json"], {}, MAX_COMPILE_SECONDS)
+        if done.returncode or not done.stdout.startswith("{"):
+            return [Diagnostic("", 0, _complaint(done))]
+        errors = diagnostics(json.loads(done.stdout), sources)
+        unfinished.unlink()
+        if errors:
+            (self._root / "foundry.toml").unlink()  # So that the same files never count as compiled.
+        return errors
+
+    def test(
+        self,
+        contract: str,
+        *,
+        only: Sequence[str] = (),
+        traces: bool = False,
+        env: Mapping[str, str] = {},
+        seed: int = 0,
+        fuzz_runs: int = 256,
+    ) -> list[TestResult]:
+        """Run the tests of one contract that was compiled here, or `only` those with the given names."""
+        # Forge would replay a stored failure first, even against a changed test.
+        shutil.rmtree(self._folder / "failures", ignore_errors=True)
+        arguments = ["test", "--json", "--match-contract", f"^{_pattern(contract)}$"]
+        arguments += ["--fuzz-seed", str(seed), "--fuzz-runs", str(fuzz_runs)]
+        arguments += ["--match-test", rf"^({'|'.join(map(_pattern, only))})\("] if only else []
+        done = self._forge(arguments + (["-vvvv"] if traces else []), env, self._timeout)
+        results = parse_results(done.stdout)
+        if results is None and done.returncode:
+            raise FuzzerError(f"forge failed: {_complaint(done)}", "`tui-fuzzer doctor` checks the toolchain.")
+        return results or []
+
+    def artifact(self, path: str, name: str) -> dict[str, Any]:
+        """Forge's output for one contract, with its bytecode."""
+        cache = json.loads((self._folder / "cache" / "solidity-files-cache.json").read_bytes())
+        profiles = next(iter(cache["files"][path]["artifacts"][name].values()))
+        return dict(json.loads((self._folder / "out" / profiles["default"]["path"]).read_bytes()))
+
+    def _stage(self, entries: Sequence[str], sources: Mapping[str, str]) -> bool:
+        # Forge compiles its source folder and what that imports, so the entries are all that it holds.
+        stubs = {
+            f"{_ENTRIES}/Entry{index}.sol": f"import {json.dumps(f'../{entry}')};\n"
+            for index, entry in enumerate(entries)
+        }
+        config = generated_config(self._project.config, _ENTRIES, self._folder)
+        self._root.mkdir(parents=True, exist_ok=True)
+        texts = {**sources, **stubs, "foundry.toml": config}
+        wanted = {(self._root / path).resolve(): text.encode() for path, text in texts.items()}
+        stale = [file for file in (self._folder / "copy").rglob("*") if file.is_file() and file not in wanted]
+        fresh = {file: data for file, data in wanted.items() if not file.exists() or file.read_bytes() != data}
+        if stale or fresh:
+            (self._folder / "compiling").touch()
+        for file in stale:
+            file.unlink()
+        for file, data in fresh.items():
+            if not file.is_relative_to(self._folder):
+                raise FuzzerError(f"An import climbs out of the file system: {file.name}.")
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(data)
+        return bool(stale or fresh)
+
+    def _install(self, compilers: Mapping[str, Path]) -> bool:
+        """Offline, forge picks among the compilers in its home, so leave only the wanted ones there."""
+        home = self._folder / ".svm"
+        before = {folder.name for folder in home.glob("[0-9]*")}
+        shutil.rmtree(home, ignore_errors=True)
+        for version, executable in compilers.items():
+            (home / version).mkdir(parents=True)
+            (home / version / f"solc-{version}").symlink_to(executable)
+        return before != compilers.keys()
+
+    def _forge(self, arguments: list[str], env: Mapping[str, str], timeout: float) -> Completed:
+        return run_confined([str(find_forge()), *arguments], self._root, self._folder, env, timeout, self._cancel)
+
+
+def _pattern(name: str) -> str:
+    return name.replace("$", r"\$")
+
+
+def _complaint(done: Completed) -> str:
+    return shorten(printable(done.stderr + done.stdout).strip(), 1500) or f"it ended with code {done.returncode}"
