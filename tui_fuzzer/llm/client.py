@@ -1,0 +1,164 @@
+"""One model on one Ollama server. Every call can be stopped at once, and every failure names its remedy."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from typing import Any, Literal, TypeVar
+
+import httpx
+import ollama
+
+from tui_fuzzer.cancel import CancelToken
+from tui_fuzzer.errors import FuzzerError, Stopped
+from tui_fuzzer.limits import MAX_MODEL_SILENCE_SECONDS
+from tui_fuzzer.llm.budget import request_tokens
+from tui_fuzzer.llm.messages import Message, Reply, Tool
+from tui_fuzzer.llm.stream import ReplyStream
+from tui_fuzzer.results import Tokens
+from tui_fuzzer.text import one_line, shorten
+
+T = TypeVar("T")
+
+_RESTART = "Check that Ollama is running (`tui-fuzzer doctor`), then continue with `tui-fuzzer resume`."
+
+
+class ToolsUnsupported(FuzzerError):
+    """The server refuses tools for this model."""
+
+
+class UnreadableToolCall(FuzzerError):
+    """The server gave up on parsing the model's tool call. The next request may well succeed."""
+
+
+class Model:
+    def __init__(self, url: str, name: str, cancel: CancelToken, *, num_ctx: int, seed: int | None = None) -> None:
+        """Asks the server about the model, without loading it."""
+        self.name = name
+        self.tokens = Tokens()
+        """The sum over every reply so far."""
+        self._url = url
+        self._cancel = cancel
+        self._seed = seed
+        self._connection: dict[str, Any] = {
+            # Neither a proxy variable nor a redirect may send the source anywhere else.
+            "trust_env": False,
+            "follow_redirects": False,
+            "verify": httpx.create_ssl_context(),
+            "timeout": httpx.Timeout(MAX_MODEL_SILENCE_SECONDS, connect=10),
+        }
+
+        facts = self._wait(self._show())
+        capabilities, details = facts.get("capabilities") or (), facts.get("model_info") or {}
+        architecture = details.get("general.architecture")
+        self.has_tools = "tools" in capabilities
+        self.num_ctx: int = min(num_ctx, details.get(f"{architecture}.context_length") or num_ctx)
+        self.cloud: str | None = facts.get("remote_host") or (
+            "Ollama's cloud" if name.endswith((":cloud", "-cloud")) else None
+        )
+        """Where the server passes prompts on to, if it does."""
+        # Thinking would use up the reply's tokens. gpt-oss cannot switch it off.
+        least_thinking: Literal["low", False] = "low" if architecture == "gptoss" else False
+        self._think = least_thinking if "thinking" in capabilities else None
+
+    def load(self) -> None:
+        """Have the server load the model now, so that the first request need not wait for that."""
+        self._wait(self._load())
+
+    def chat(
+        self,
+        messages: Sequence[Message],
+        *,
+        max_tokens: int,
+        tools: Sequence[Tool] = (),
+        schema: Mapping[str, Any] | None = None,
+        temperature: float | None = None,
+        on_text: Callable[[str], None] | None = None,
+    ) -> Reply:
+        """`on_text` gets each new piece of text. The prompt and `max_tokens` together must fit `num_ctx`."""
+        size = request_tokens(messages, tools)
+        if size + max_tokens > self.num_ctx:
+            raise FuzzerError(
+                f"The prompt needs about {size + max_tokens:,} tokens, and {self.name} has room for {self.num_ctx:,}.",
+                "Raise --num-ctx, narrow the run with --function, or use a model with a larger context.",
+            )
+        options = {"num_ctx": self.num_ctx, "num_predict": max_tokens, "seed": self._seed, "temperature": temperature}
+        request = {
+            "messages": [_as_ollama(message) for message in messages],
+            "tools": [tool.declaration() for tool in tools],
+            "format": schema,
+            "think": self._think,
+            "options": {name: value for name, value in options.items() if value is not None},
+        }
+        reply = self._wait(self._chat(request, ReplyStream(size), on_text))
+        self.tokens = Tokens(self.tokens.prompt + reply.tokens.prompt, self.tokens.output + reply.tokens.output)
+        return reply
+
+    async def _show(self) -> dict[str, Any]:
+        # The ollama library drops `remote_host` from this answer, and only that shows a cloud model under an alias.
+        async with httpx.AsyncClient(base_url=self._url, **self._connection) as client:
+            response = await client.post("/api/show", json={"model": self.name}, timeout=30)
+        if not response.is_success:
+            raise ollama.ResponseError(response.text, response.status_code)
+        return dict(response.json())
+
+    async def _load(self) -> None:
+        async with ollama.AsyncClient(self._url, **self._connection) as client:
+            await client.chat(self.name, options={"num_ctx": self.num_ctx})
+
+    async def _chat(self, request: dict[str, Any], stream: ReplyStream, on_text: Callable[[str], None] | None) -> Reply:
+        async with ollama.AsyncClient(self._url, **self._connection) as client:
+            shown = 0
+            async for piece in await client.chat(self.name, stream=True, **request):
+                stream.add(piece)
+                if on_text and (new := stream.text[shown:]):
+                    on_text(new)
+                    shown += len(new)
+                if stream.ended:
+                    return stream.reply()
+        raise httpx.ReadError("the reply has no end")
+
+    def _wait(self, work: Coroutine[Any, Any, T]) -> T:
+        """A blocking client cannot be woken while the server is silent. A task on a private event loop can."""
+        with asyncio.Runner() as runner:
+            loop = runner.get_loop()
+            task = loop.create_task(work)
+            try:
+                with self._cancel.interrupting(lambda: loop.call_soon_threadsafe(task.cancel)):
+                    return loop.run_until_complete(task)
+            except asyncio.CancelledError:
+                raise Stopped from None
+            except (ollama.ResponseError, httpx.HTTPError, ConnectionError, ValueError) as error:
+                # Stopping may end our own server before the task hears of it.
+                self._cancel.check()
+                raise self._translated(error) from error
+
+    def _translated(self, error: Exception) -> FuzzerError:
+        server = f"Ollama at {httpx.URL(self._url).copy_with(userinfo=b'')}"
+        if isinstance(error, ollama.ResponseError):
+            return self._refusal(server, error)
+        if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | ConnectionError):
+            return FuzzerError(f"Cannot reach {server}.", _RESTART)
+        if isinstance(error, httpx.TimeoutException):
+            return FuzzerError(f"{server} stopped answering.", _RESTART)
+        if isinstance(error, httpx.HTTPError):
+            return FuzzerError(f"{server} went away in the middle of a reply.", _RESTART)
+        return FuzzerError(f"The answer from {server} does not follow Ollama's API.", "Check --host and OLLAMA_HOST.")
+
+    def _refusal(self, server: str, error: ollama.ResponseError) -> FuzzerError:
+        words = shorten(one_line(str(error.error)), 300)
+        cause = f"{server} could not run {self.name}: {words or f'HTTP {error.status_code}'}"
+        if "does not support tools" in words:
+            return ToolsUnsupported(f"{self.name} cannot call tools.", "Use --mode claims, or another model.")
+        if "parsing tool call" in words or "XML syntax error" in words:
+            return UnreadableToolCall(cause, "Use --mode claims, or another model.")
+        if error.status_code == httpx.codes.NOT_FOUND:
+            return FuzzerError(cause, f"Fetch it with `tui-fuzzer setup --model {self.name}`, or name another model.")
+        if error.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
+            return FuzzerError(cause, "Sign in with `ollama signin`, or use a local model.")
+        if "memory" in words:
+            return FuzzerError(cause, "Free some memory, lower --num-ctx, or use a smaller model.")
+        return FuzzerError(cause, "Ollama's log may say more. Then continue with `tui-fuzzer resume`.")
+
+
+def _as_ollama(message: Message) -> dict[str, object]:
+    calls = [{"function": {"name": call.name, "arguments": call.arguments}} for call in message.tool_calls]
+    return {"role": message.role, "content": message.content, "tool_name": message.tool_name, "tool_calls": calls}
