@@ -1,0 +1,1 @@
+"""The Solidity team's WebAssembly build of solc, made to look like the native one."""
