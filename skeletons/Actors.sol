@@ -15,11 +15,13 @@ abstract contract FuzzActors is FuzzBase {
     address internal alice = makeAddr("alice");
     address internal bob = makeAddr("bob");
     address internal carol = makeAddr("carol");
+    /// A contract that accepts ether and tokens, and can call the target again while it is being paid.
+    address internal receiver = makeAddr("receiver");
     /// Funded like the others, but nobody gives it a role, an allowance or a payment.
     address internal stranger = makeAddr("stranger");
 
     /// Every account that the tests can make a holder, the stranger included.
-    address[] internal actors = [admin, alice, bob, carol, stranger];
+    address[] internal actors = [admin, alice, bob, carol, receiver, stranger];
 
     /// Runs before the target is deployed.
     function setUpActors() internal virtual {

@@ -21,7 +21,7 @@ from tui_fuzzer.results import Diagnostic
 from tui_fuzzer.solidity.syntax import imported_paths, version_pragmas
 from tui_fuzzer.solidity.versions import evm_version_for
 from tui_fuzzer.text import printable, shorten
-from tui_fuzzer.toolchain.solc import Compilers
+from tui_fuzzer.toolchain.solc import Compilers, choose_compiler
 
 _KEPT_ANALYSES = 12
 
@@ -77,7 +77,7 @@ class Workspace:
             sources = self.project.closure([entry], overlay)
             ranges = sorted({found for text in sources.values() for found in version_pragmas(text)})
             preferred = [version for version in (self.project.config.solc, *groups) if version]
-            choices = (self._compilers.choose([*ranges, *extra]) for extra in (*([v] for v in preferred), []))
+            choices = (choose_compiler([*ranges, *extra]) for extra in (*([v] for v in preferred), []))
             version = next(filter(None, choices), None)
             if not version:
                 cause = f"No version of solc meets all the pragmas of {entry} and its imports: {', '.join(ranges)}."

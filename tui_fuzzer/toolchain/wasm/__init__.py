@@ -1,1 +1,58 @@
 """The Solidity team's WebAssembly build of solc, made to look like the native one."""
+
+import shlex
+import socket
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from tui_fuzzer.cancel import CancelToken
+from tui_fuzzer.errors import FuzzerError
+from tui_fuzzer.limits import MAX_FORGE_MEMORY_BYTES
+from tui_fuzzer.toolchain.node import find_node
+from tui_fuzzer.toolchain.process import kill_group, tethered
+
+_SCRIPTS = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class WarmCompiler:
+    executable: Path
+    process: subprocess.Popen[bytes]
+
+
+@contextmanager
+def warm_compiler(soljson: Path, cancel: CancelToken) -> Iterator[WarmCompiler]:
+    """Loading and warming up solc costs more than most compiles, so one process serves them all."""
+    node = find_node()
+    with tempfile.TemporaryDirectory(prefix="tui-fuzzer-") as name:
+        folder = Path(name)
+        address = folder / "solc.sock"
+        command: list[str | Path] = [node, "--stack-size=7000", _SCRIPTS / "soljson.cjs", soljson, address]
+        with (
+            tethered(
+                command, cwd=folder, env={}, output=subprocess.DEVNULL, max_memory=MAX_FORGE_MEMORY_BYTES
+            ) as server,
+            cancel.interrupting(lambda: kill_group(server)),
+        ):
+            version = _ask_version(address, server, cancel)
+            client = shlex.join(map(str, [node, _SCRIPTS / "client.cjs", address]))
+            executable = folder / "solc"
+            executable.write_text(f'#!/bin/sh\n[ "$1" = --version ] || exec {client}\necho {shlex.quote(version)}\n')
+            executable.chmod(0o700)
+            yield WarmCompiler(executable, server)
+
+
+def _ask_version(address: Path, server: subprocess.Popen[bytes], cancel: CancelToken) -> str:
+    while server.poll() is None:
+        with socket.socket(socket.AF_UNIX) as connection:
+            if connection.connect_ex(str(address)) == 0:
+                connection.shutdown(socket.SHUT_WR)
+                if version := connection.makefile().read().strip():
+                    return version
+        cancel.sleep(0.01)
+    cancel.check()
+    raise FuzzerError("Node.js could not load the WebAssembly solc.", "`tui-fuzzer doctor` checks the toolchain.")
