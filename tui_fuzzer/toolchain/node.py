@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+from tui_fuzzer.cancel import CancelToken
+from tui_fuzzer.toolchain import conda
 from tui_fuzzer.toolchain.cache import cache_folder
-from tui_fuzzer.toolchain.fetching import Missing
-from tui_fuzzer.toolchain.pins import OLDEST_NODE
+from tui_fuzzer.toolchain.fetching import Missing, OnProgress, quietly
+from tui_fuzzer.toolchain.pins import NODE_SPEC, OLDEST_NODE
 from tui_fuzzer.toolchain.programs import Program, first_usable
 
 
@@ -16,3 +18,7 @@ def find_node() -> Path:
     if node := installed_node():
         return node.path
     raise Missing("Node.js is not installed.", "Run `tui-fuzzer setup`.")
+
+
+def fetch_node(cancel: CancelToken, on_progress: OnProgress = quietly) -> Path:
+    return conda.install("Node.js", [NODE_SPEC], cache_folder() / "node", cancel, on_progress) / "bin/node"

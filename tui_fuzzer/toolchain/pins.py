@@ -30,6 +30,21 @@ SOLC_BYTES = 3_500_000
 SOLC_INTEGRITY = {
     SOLC_VERSION: "sha512-9Srk/gndtBmoUbg4CE6ypAzPQlElv8ntbnl6SigUBAzgXKn35v87sj04uZeoZWjtDkdzT0qKFcIo/wl63UMxdw=="
 }
-SOLC_RELEASES = [f"0.{minor}.{patch}" for minor, last in {5: 17, 6: 12, 7: 6, 8: 39}.items() for patch in range(last + 1)]
+SOLC_RELEASES = [
+    f"0.{minor}.{patch}" for minor, last in {5: 17, 6: 12, 7: 6, 8: 39}.items() for patch in range(last + 1)
+]
 
 OLDEST_NODE = "18.0.0"
+NODE_SPEC = "nodejs ==24.9.0"
+NODE_BYTES = 50_000_000
+
+# On Apple silicon the "cpu" build is the one that uses Metal.
+OLLAMA_SPEC = "ollama ==0.24.0 cpu*"
+OLLAMA_CUDA_SPEC = "ollama ==0.24.0 cuda*"
+OLLAMA_BYTES = 24_000_000
+
+MODEL_BYTES = {
+    "qwen2.5-coder:7b": 4_700_000_000,
+    "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct": 3_430_000_000,
+    "hf:HuggingFaceTB/SmolLM2-135M-Instruct": 273_000_000,
+}
