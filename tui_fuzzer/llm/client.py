@@ -1,20 +1,22 @@
 """One model on one Ollama server. Every call can be stopped at once, and every failure names its remedy."""
 
-import asyncio
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from typing import Any, Literal, TypeVar
 
 import httpx
+import msgspec
 import ollama
 
 from tui_fuzzer.cancel import CancelToken
-from tui_fuzzer.errors import FuzzerError, Stopped
+from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.limits import MAX_MODEL_SILENCE_SECONDS
 from tui_fuzzer.llm.budget import request_tokens
 from tui_fuzzer.llm.messages import Message, Reply, Tool
 from tui_fuzzer.llm.stream import ReplyStream
 from tui_fuzzer.results import Tokens
 from tui_fuzzer.text import one_line, shorten
+from tui_fuzzer.toolchain.hosts import connection, without_password
+from tui_fuzzer.toolchain.waiting import wait_for
 
 T = TypeVar("T")
 
@@ -38,13 +40,6 @@ class Model:
         self._url = url
         self._cancel = cancel
         self._seed = seed
-        self._connection: dict[str, Any] = {
-            # Neither a proxy variable nor a redirect may send the source anywhere else.
-            "trust_env": False,
-            "follow_redirects": False,
-            "verify": httpx.create_ssl_context(),
-            "timeout": httpx.Timeout(MAX_MODEL_SILENCE_SECONDS, connect=10),
-        }
 
         facts = self._wait(self._show())
         capabilities, details = facts.get("capabilities") or (), facts.get("model_info") or {}
@@ -94,18 +89,18 @@ class Model:
 
     async def _show(self) -> dict[str, Any]:
         # The ollama library drops `remote_host` from this answer, and only that shows a cloud model under an alias.
-        async with httpx.AsyncClient(base_url=self._url, **self._connection) as client:
+        async with httpx.AsyncClient(base_url=self._url, **connection(MAX_MODEL_SILENCE_SECONDS)) as client:
             response = await client.post("/api/show", json={"model": self.name}, timeout=30)
         if not response.is_success:
             raise ollama.ResponseError(response.text, response.status_code)
-        return dict(response.json())
+        return msgspec.json.decode(response.content, type=dict[str, Any])
 
     async def _load(self) -> None:
-        async with ollama.AsyncClient(self._url, **self._connection) as client:
+        async with ollama.AsyncClient(self._url, **connection(MAX_MODEL_SILENCE_SECONDS)) as client:
             await client.chat(self.name, options={"num_ctx": self.num_ctx})
 
     async def _chat(self, request: dict[str, Any], stream: ReplyStream, on_text: Callable[[str], None] | None) -> Reply:
-        async with ollama.AsyncClient(self._url, **self._connection) as client:
+        async with ollama.AsyncClient(self._url, **connection(MAX_MODEL_SILENCE_SECONDS)) as client:
             shown = 0
             async for piece in await client.chat(self.name, stream=True, **request):
                 stream.add(piece)
@@ -117,22 +112,13 @@ class Model:
         raise httpx.ReadError("the reply has no end")
 
     def _wait(self, work: Coroutine[Any, Any, T]) -> T:
-        """A blocking client cannot be woken while the server is silent. A task on a private event loop can."""
-        with asyncio.Runner() as runner:
-            loop = runner.get_loop()
-            task = loop.create_task(work)
-            try:
-                with self._cancel.interrupting(lambda: loop.call_soon_threadsafe(task.cancel)):
-                    return loop.run_until_complete(task)
-            except asyncio.CancelledError:
-                raise Stopped from None
-            except (ollama.ResponseError, httpx.HTTPError, ConnectionError, ValueError) as error:
-                # Stopping may end our own server before the task hears of it.
-                self._cancel.check()
-                raise self._translated(error) from error
+        try:
+            return wait_for(work, self._cancel)
+        except (ollama.ResponseError, httpx.HTTPError, ConnectionError, ValueError) as error:
+            raise self._translated(error) from error
 
     def _translated(self, error: Exception) -> FuzzerError:
-        server = f"Ollama at {httpx.URL(self._url).copy_with(userinfo=b'')}"
+        server = f"Ollama at {without_password(self._url)}"
         if isinstance(error, ollama.ResponseError):
             return self._refusal(server, error)
         if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | ConnectionError):

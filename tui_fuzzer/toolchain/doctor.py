@@ -15,7 +15,7 @@ from tui_fuzzer.toolchain.models import resolve_model
 from tui_fuzzer.toolchain.node import installed_node
 from tui_fuzzer.toolchain.ollama import Server, open_server
 from tui_fuzzer.toolchain.pins import OLDEST_FORGE, OLDEST_NODE
-from tui_fuzzer.toolchain.sandbox import active_sandbox
+from tui_fuzzer.toolchain.sandbox import NO_SANDBOX, active_sandbox
 from tui_fuzzer.toolchain.setup import needs_node
 from tui_fuzzer.toolchain.solc import installed_compilers
 
@@ -64,10 +64,9 @@ def _node() -> str:
 
 
 def _sandbox() -> str:
-    name = active_sandbox().name
-    if name == "none":
+    if active_sandbox() is NO_SANDBOX:
         raise FuzzerError("None works here, so only forge's settings confine the tests.", "Install bubblewrap.")
-    return name
+    return active_sandbox().name
 
 
 def _model_checks(model: str, host: str | None, cancel: CancelToken) -> list[Check]:

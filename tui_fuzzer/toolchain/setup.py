@@ -67,11 +67,11 @@ def _missing_for_model(model: str, host: str | None, cancel: CancelToken) -> lis
 def _fetch_solc(cancel: CancelToken, on_progress: OnProgress) -> None:
     compilers = Compilers(cancel, on_progress)
     try:
-        compilers.executable(SOLC_VERSION)
+        compilers.fetch(SOLC_VERSION)
     except Missing:
         # forge's own download failed, so Node is needed after all.
         fetch_node(cancel, on_progress)
-        compilers.executable(SOLC_VERSION)
+        compilers.fetch(SOLC_VERSION)
 
 
 def _fetch_model(model: str, host: str | None, cancel: CancelToken, on_progress: OnProgress) -> None:
