@@ -1,0 +1,76 @@
+"""Finds the Solidity in a model's text, and takes off what it was wrapped in."""
+
+import re
+from collections.abc import Sequence
+
+from tui_fuzzer.solidity.tokens import closers, function_spans, tokenize
+
+FENCE = r"```[ \t]*\w*[ \t]*\r?\n"
+BARE_START = (
+    r"^[ \t]*(?://[ \t]*SPDX|///|pragma\s+solidity|import\s*[\"'{*]|function\s+\w+\s*\("
+    r"|(?:abstract\s+)?(?:contract|interface|library)\s+\w+\s*(?:\{|is\s+[A-Z][\w.]*\s*[,({]))"
+)
+_TEST = re.compile(
+    r"\bfunction\s+(?:test|invariant|statefulFuzz|setUp\b)\w*\s*\([^)]*\)[^;{]*\{"
+    r"|\bcontract\s+\w+\s+is\s[^{]*(?:Test|Fuzz|Harness)[^{]*\{"
+    r"|\bassert(?:Eq|True|False|Ge|Gt|Le|Lt)\("
+)
+_CONTINUATION = re.compile(rf"\s*?(?:{BARE_START}|^[ \t]*(?://|/\*|modifier\s+\w+))", re.MULTILINE)
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", '"': '"', "'": "'", "\\": "\\", "/": "/"}
+
+
+def is_test(source: str) -> bool:
+    """False for the target's own code, which models like to quote."""
+    return bool(_TEST.search(source))
+
+
+def is_complete(source: str) -> bool:
+    texts = [token.text for token in tokenize(source)]
+    return texts.count("{") <= texts.count("}") and texts.count("(") <= texts.count(")")
+
+
+def bare_end(text: str, start: int) -> int:
+    """Where Solidity that has no fence around it gives way to prose."""
+    tokens = tokenize(text[start:])
+    partners, index = closers(tokens), 0
+    while index < len(tokens):
+        if tokens[index].text == "{":
+            if index not in partners:
+                break
+            imports_names = index and tokens[index - 1].text == "import"
+            index = partners[index] + bool(imports_names)
+        if index < len(tokens) and tokens[index].text in ("}", ";"):
+            end = start + tokens[index].end
+            if not _CONTINUATION.match(text, end) and not _CONTINUATION.match(text[end:].lstrip(" \t")):
+                return end
+        index += 1
+    return len(text)
+
+
+def unescaped(text: str) -> str:
+    """The inside of a JSON or Python string, also of one that is not finished or not quite valid."""
+
+    def replace(escape: re.Match[str]) -> str:
+        return chr(int(escape[2], 16)) if escape[2] else _ESCAPES.get(escape[1], escape[0]) if escape[1] else ""
+
+    plain = re.sub(r"\\(?:(?:u[0-9a-fA-F]{0,3})?\Z|(u([0-9a-fA-F]{4})|.))", replace, text)
+    return plain.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def tidied(content: str) -> str:
+    """An argument without a second layer of escapes, and without a fence."""
+    if "\n" not in content.strip() and re.search(r"[;{}]\\n", content):
+        content = unescaped(content)
+    fenced = re.match(rf"(?s)\s*{FENCE}(.*?)(?:```|\Z)", content)
+    return fenced[1] if fenced else content
+
+
+def merged(blocks: Sequence[str]) -> str:
+    """The last whole file, or else the lone functions together. A later block corrects an earlier one."""
+    files = [block for block in blocks if any(token.text == "contract" for token in tokenize(block))]
+    return files[-1] if files else "\n".join({_function_names(block): block for block in blocks}.values())
+
+
+def _function_names(source: str) -> tuple[str, ...]:
+    tokens = tokenize(source)
+    return tuple(tokens[span.start + 1].text for span in function_spans(tokens))
