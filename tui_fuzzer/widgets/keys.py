@@ -1,0 +1,44 @@
+"""The keys that work anywhere on the main screen. The help and the command palette are built from the bindings."""
+
+from collections.abc import Iterable
+
+from textual.binding import Binding, BindingType
+
+RUN_KEYS = [
+    Binding("escape,ctrl+g", "stop", "Stop the loop now"),
+    Binding("ctrl+s", "pause", "Pause before the next request, or continue"),
+    Binding("ctrl+t", "add_turns", "Add turns"),
+    Binding("ctrl+r", "run_forge", "Run forge on the file as it is"),
+    Binding("ctrl+o", "edit", "Open the code in $EDITOR"),
+    Binding("f6", "choose_model", "Change the model"),
+    Binding("f7", "choose_function", "Change the function under test"),
+    Binding("f8", "mutate", "Mutate: count the planted faults that are caught"),
+    Binding("f9", "choose_mode", "Change how the model is asked"),
+]
+PANE_KEYS = [
+    Binding("tab", "cycle(1)", "Next pane"),
+    Binding("shift+tab", "cycle(-1)", "Previous pane"),
+    Binding("f2", "pane('conversation')", "Show the conversation"),
+    Binding("f3", "pane('code')", "Show the code"),
+    Binding("f4", "pane('properties')", "Show the properties and findings"),
+    Binding("f5", "pane('forge')", "Show forge's output"),
+    Binding("f1", "help", "Help"),
+]
+
+_NAMES = {
+    "escape": "Esc",
+    "left_square_bracket": "[",
+    "right_square_bracket": "]",
+    "up": "↑",
+    "down": "↓",
+    "pageup": "PgUp",
+    "pagedown": "PgDn",
+}
+
+
+def key_names(binding: Binding) -> str:
+    return ", ".join(_NAMES.get(key, key if len(key) == 1 else key.title()) for key in binding.key.split(","))
+
+
+def described(bindings: Iterable[BindingType]) -> list[Binding]:
+    return [binding for binding in bindings if isinstance(binding, Binding) and binding.description]
