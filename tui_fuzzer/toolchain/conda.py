@@ -15,6 +15,7 @@ from tui_fuzzer.toolchain.fetching import OnProgress, Progress
 from tui_fuzzer.toolchain.waiting import wait_for
 
 CHANNEL = "conda-forge"
+_BYTES_BETWEEN_REPORTS = 500_000
 
 
 def has_cuda() -> bool:
@@ -26,6 +27,7 @@ def install(name: str, specs: Sequence[str], folder: Path, cancel: CancelToken, 
 
     async def work(partial: Path, scratch: Path) -> None:
         records = await _solve(specs, rattler.Gateway(cache_dir=scratch / "index"))
+        total = sum(record.size or 0 for record in records)
         await rattler.install(
             records,
             partial,
@@ -33,7 +35,7 @@ def install(name: str, specs: Sequence[str], folder: Path, cancel: CancelToken, 
             cache_dir=scratch / "packages",
             execute_link_scripts=False,
             show_progress=False,
-            reporter=_Downloads(name, sum(record.size or 0 for record in records), on_progress),
+            reporter=_Downloads(name, total, on_progress),  # type: ignore[abstract]
         )
 
     def fill(partial: Path) -> None:
@@ -62,7 +64,7 @@ async def _solve(specs: Sequence[str], gateway: rattler.Gateway) -> list[rattler
 
 
 class _Downloads(rattler.InstallerReporter):
-    """Adds up downloads that run side by side."""
+    """Adds up downloads that run side by side. The other callbacks keep their empty defaults."""
 
     def __init__(self, label: str, total: int, on_progress: OnProgress) -> None:
         self._label, self._total, self._on_progress = label, total, on_progress
@@ -75,5 +77,6 @@ class _Downloads(rattler.InstallerReporter):
         return cache_entry
 
     def on_download_progress(self, download_idx: int, progress: int, total: int | None) -> None:
-        self._done[download_idx] = progress
-        self._on_progress(Progress(self._label, sum(self._done.values()), self._total))
+        if progress == total or progress >= self._done.get(download_idx, 0) + _BYTES_BETWEEN_REPORTS:
+            self._done[download_idx] = progress
+            self._on_progress(Progress(self._label, sum(self._done.values()), self._total))

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from tui_fuzzer.cancel import CancelToken
-from tui_fuzzer.toolchain import conda
 from tui_fuzzer.toolchain.cache import cache_folder
 from tui_fuzzer.toolchain.fetching import Missing, OnProgress, quietly
 from tui_fuzzer.toolchain.pins import NODE_SPEC, OLDEST_NODE
@@ -21,4 +20,6 @@ def find_node() -> Path:
 
 
 def fetch_node(cancel: CancelToken, on_progress: OnProgress = quietly) -> Path:
+    from tui_fuzzer.toolchain import conda  # Slow to load, and every run imports this module.
+
     return conda.install("Node.js", [NODE_SPEC], cache_folder() / "node", cancel, on_progress) / "bin/node"

@@ -37,7 +37,7 @@ def missing_parts(model: str, host: str | None, cancel: CancelToken) -> list[Par
     if not installed_forge():
         parts.append(Part("forge", FORGE_BYTES, fetch_forge))
     if not installed_compilers():
-        parts.append(Part("solc", SOLC_BYTES, _fetch_solc))
+        parts.append(Part("solc", SOLC_BYTES if registries_only() else None, _fetch_solc))
     return parts if model == NO_MODEL else parts + _missing_for_model(model, host, cancel)
 
 
