@@ -6,6 +6,8 @@ from typing import Literal
 
 from tui_fuzzer.solidity.contract import Contract, Function
 
+StandInKind = Literal["erc20", "erc721", "erc4626", "weth", "feed", "project", "stub"]
+
 
 @dataclass(frozen=True)
 class StandIn:
@@ -13,7 +15,7 @@ class StandIn:
 
     name: str
     type: str
-    kind: Literal["erc20", "erc721", "erc4626", "weth", "feed", "project", "stub"]
+    kind: StandInKind
     has_price: bool = False
     """Whether it has `standInPrice()` and `setStandInPrice(uint256)`."""
 
@@ -35,7 +37,7 @@ class Deployment:
     initializer_arguments: tuple[str, ...] = ()
     """Solidity expressions, valid wherever the setup is inherited."""
     type_imports: Mapping[str, str] = field(default_factory=dict)
-    """For each top-level name that the ABI of `deployed` uses, the file to import it from."""
+    """The file from which to import `deployed.name`, each top-level name in its ABI, and each stand-in's type."""
 
 
 ArgumentKind = Literal["caller", "account", "contract", "amount", "ether", "id", "time", "choice", "other"]
