@@ -1,6 +1,7 @@
 """Where one target is compiled and run, without touching the project's own out/ or cache/."""
 
 import json
+import re
 import shutil
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
@@ -24,6 +25,8 @@ from tui_fuzzer.text import printable, shorten
 from tui_fuzzer.toolchain.solc import Compilers, choose_compiler
 
 _KEPT_ANALYSES = 12
+# Code that is deployed from its artifact is compiled without being imported.
+_ARTIFACT = re.compile(r'\bcheatcodes\(\)\s*\.getCode\(\s*"([^"]+\.sol):[\w$]+"')
 
 
 class Workspace:
@@ -64,6 +67,8 @@ class Workspace:
         """Have forge compile the entries. Each purpose keeps a build cache of its own."""
         scratch = Scratch(self.project, self.folder / purpose, self.cancel, self._timeout)
         try:
+            texts = self.project.closure(entries, overlay).values()
+            entries = [*entries, *sorted({path for text in texts for path in _ARTIFACT.findall(text)})]
             groups = self._by_compiler(entries, overlay)
         except SourceError as error:
             return scratch, [Diagnostic(error.file, error.line, f"{error.cause} {error.remedy}")]
