@@ -15,7 +15,7 @@ from tui_fuzzer.cancel import CancelToken
 from tui_fuzzer.commands import Quit
 from tui_fuzzer.errors import FuzzerError, Stopped
 from tui_fuzzer.events import HarnessReady, Notice, RunEnded
-from tui_fuzzer.results import Outcome, Report, StopReason, Tokens
+from tui_fuzzer.results import Report
 from tui_fuzzer.settings import Settings
 from tui_fuzzer.signals import on_ending_signals
 from tui_fuzzer.widgets import themes
@@ -58,6 +58,7 @@ class FuzzerApp(App[None]):
         self.link = SessionLink(lambda: self.post_message(EventsWaiting()))
         self._make_run = make_run
         self._starting = CancelToken()
+        self._ending = False
         self._watcher: Watcher | None = None
 
     def get_default_screen(self) -> Cockpit:
@@ -76,8 +77,13 @@ class FuzzerApp(App[None]):
 
     def end(self) -> None:
         """Ends all work without waiting for it. A signal handler may call this."""
-        self.link.send(Quit())
-        self._starting.cancel()
+        if not self._ending:
+            self._ending = True
+            self.link.send(Quit())
+            self._starting.cancel()
+
+    def release(self) -> None:
+        self.end()
         if self._watcher:
             self._watcher.stop()
 
@@ -85,13 +91,16 @@ class FuzzerApp(App[None]):
         self.run_worker(self._start())
 
     def on_unmount(self) -> None:
-        self.end()
+        self.release()
 
     def on_events_waiting(self) -> None:
         self.set_timer(_BATCH_SECONDS, self.show_waiting_events)
 
     def on_saved(self, message: Saved) -> None:
         self.cockpit.file_saved(message.path)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "stop" or self.link.started
 
     def action_stop(self) -> None:
         self.cockpit.action_stop()
@@ -112,7 +121,7 @@ class FuzzerApp(App[None]):
             settings = await complete(self, self.state.settings, self._starting)
             run = await asyncio.to_thread(self._make_run, settings)
         except FuzzerError as error:
-            self.link.report = _error_report(self.state.settings, error)
+            self.link.fail(self.state.settings, str(error))
             self.exit()
         except Stopped:
             self.exit()
@@ -152,21 +161,6 @@ def run_app(settings: Settings, run: "Run | None" = None) -> tuple[Report | None
             try:
                 app.run()
             finally:
-                app.end()
+                app.release()
                 app.link.wait()
     return app.link.report, received.number
-
-
-def _error_report(settings: Settings, error: FuzzerError) -> Report:
-    return Report(
-        target=settings.target,
-        test_file=None,
-        outcome=Outcome.ERROR,
-        stop_reason=StopReason.ERROR,
-        summary=str(error),
-        turns=0,
-        seconds=0,
-        tokens=Tokens(),
-        properties=(),
-        calls={},
-    )

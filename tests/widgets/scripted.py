@@ -233,10 +233,10 @@ class Driver:
     def __init__(self, pilot, run):
         self.pilot, self.app, self.run = pilot, pilot.app, run
 
-    async def until(self, condition):
+    async def until(self, condition, every=0.02):
         async with asyncio.timeout(30):
             while not condition():
-                await asyncio.sleep(0.02)
+                await asyncio.sleep(every)
 
     async def started(self):
         await self.until(self.run.running.is_set)
@@ -268,3 +268,13 @@ async def driving(script=(), size=(160, 48), *, history=(), settings=SETTINGS, w
         if wait:
             await driver.started()
         yield driver
+
+
+def hold_steady(monkeypatch):
+    """The same screen on any machine: nothing is missing, the clock stands still, and the colours are the default."""
+    monkeypatch.setattr("tui_fuzzer.toolchain.setup.missing_parts", lambda *_: [])
+    monkeypatch.setattr("tui_fuzzer.widgets.state.monotonic", lambda: 0)
+    # The pilot sleeps until the process is idle after each key, which on a busy machine takes long.
+    monkeypatch.setattr("textual.app.wait_for_idle", lambda *_: asyncio.sleep(0.005))
+    for name in ("NO_COLOR", "COLORFGBG", "TEXTUAL_THEME", "VISUAL"):
+        monkeypatch.delenv(name, raising=False)

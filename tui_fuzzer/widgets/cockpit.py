@@ -52,6 +52,8 @@ class Cockpit(Screen[None]):
         self._area = Container(*self._panes.values(), id="panes")
         self._recent = list(PANES)
         self._zoomed = False
+        self._peeking = False
+        """The code pane shows a property's file only for as long as the user browses the properties."""
 
     def compose(self) -> ComposeResult:
         self._arrange()
@@ -62,8 +64,10 @@ class Cockpit(Screen[None]):
     def take(self, batch: Sequence[Event]) -> None:
         for event in batch:
             self.state.apply(event)
-        for part in (*self._panes.values(), self._pending, self.steering):
-            part.take(batch)
+        for pane in self._panes.values():
+            pane.take(batch)
+        self.steering.take(batch)
+        self._pending.redraw()
         self._status.refresh()
         if not self.conversation.display:
             for notice in [event for event in batch if isinstance(event, Notice)][-2:]:
@@ -92,8 +96,14 @@ class Cockpit(Screen[None]):
         self._arrange()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if event.widget is self.focused and event.widget.id in self._panes:
+        if event.widget is not self.focused:
+            return
+        if event.widget.id in self._panes:
             self._bring_forward(event.widget.id)
+        if self._peeking and event.widget is not self.properties:
+            self._peeking = False
+            if event.widget is not self.code:
+                self.code.leave_other_file()
 
     def on_send(self, message: Send) -> None:
         self._send(message.command)
@@ -101,6 +111,7 @@ class Cockpit(Screen[None]):
             self.conversation.scroll_end(animate=False)
 
     def on_show_code(self, message: ShowCode) -> None:
+        self._peeking = True
         self.code.jump_to(message.file, message.line)
         if message.focus:
             self._focus_pane("code")

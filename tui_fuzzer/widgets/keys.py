@@ -10,8 +10,9 @@ RUN_KEYS = [
     Binding("ctrl+t", "add_turns", "Add turns"),
     Binding("ctrl+r", "run_forge", "Run forge on the file as it is"),
     Binding("ctrl+o", "edit", "Open the code in $EDITOR"),
-    Binding("f6", "choose_model", "Change the model"),
-    Binding("f7", "choose_function", "Change the function under test"),
+    # The steering input would take these two for selecting text.
+    Binding("f6", "choose_model", "Change the model", priority=True),
+    Binding("f7", "choose_function", "Change the function under test", priority=True),
     Binding("f8", "mutate", "Mutate: count the planted faults that are caught"),
     Binding("f9", "choose_mode", "Change how the model is asked"),
 ]

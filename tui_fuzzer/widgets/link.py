@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from tui_fuzzer.commands import Command
 from tui_fuzzer.events import DraftStreamed, Event
-from tui_fuzzer.results import Report
+from tui_fuzzer.results import Outcome, Report, StopReason, Tokens
+from tui_fuzzer.settings import Settings
 
 if TYPE_CHECKING:
     from tui_fuzzer.runs import Run
@@ -26,6 +27,10 @@ class SessionLink:
         self._commands: SimpleQueue[Command] = SimpleQueue()
         self._session: Session | None = None
         self._thread: threading.Thread | None = None
+
+    @property
+    def started(self) -> bool:
+        return self._thread is not None
 
     def start(self, run: "Run") -> None:
         self._thread = threading.Thread(target=self._serve, args=(run,), name="session")
@@ -46,11 +51,30 @@ class SessionLink:
         if self._thread:
             self._thread.join()
 
+    def fail(self, settings: Settings, why: str) -> None:
+        """For a run that never got as far as a report of its own."""
+        self.report = Report(
+            target=settings.target,
+            test_file=None,
+            outcome=Outcome.ERROR,
+            stop_reason=StopReason.ERROR,
+            summary=why,
+            turns=0,
+            seconds=0,
+            tokens=Tokens(),
+            properties=(),
+            calls={},
+        )
+
     def _serve(self, run: "Run") -> None:
         try:
             self._session = run.open(self._emit, interactive=True)
             self._deliver()
             self.report = self._session.run()
+        except Exception as error:  # Textual swallows what a thread prints, so this would go unseen.
+            self.fail(
+                run.settings, f"The run could not start: {error!r}\nThis is a bug in tui-fuzzer. Please report it."
+            )
         finally:
             run.close()
             self.ended = True

@@ -9,6 +9,10 @@ from tui_fuzzer.widgets.marks import ACCENT, DOUBTFUL, QUIET, plain
 from tui_fuzzer.widgets.state import RunState
 
 _SHORTEST_NAME = 10
+# Where room is short, the first of these go.
+_HELP = ("F1", "help")
+_BUSY_KEYS = [("Tab", "panes"), ("^S", "pause"), ("^P", "commands"), ("Esc", "stop"), _HELP]
+_IDLE_KEYS = [("Tab", "panes"), ("^R", "forge"), ("F8", "mutate"), ("^P", "commands"), ("^Q", "quit"), _HELP]
 
 
 class StatusLine(Widget):
@@ -32,8 +36,9 @@ class StatusLine(Widget):
         )
         left = marks.dotted(self._activity(self.size.width - figures.cell_length - 3), figures)
         killed = plain(f"killed {state.score.killed}/{state.score.total}") if state.score else ""
-        tallies = [marks.tally(state.properties, in_words=True), marks.tally(state.properties)]
-        return self._with_first_that_fits(left, [*(marks.dotted(tally, killed) for tally in tallies), tallies[-1]])
+        findings = marks.tally(filter(marks.is_finding, state.properties))
+        tallies = [marks.tally(state.properties, in_words=True), marks.tally(state.properties), findings]
+        return self._with_first_that_fits(left, [*(marks.dotted(tally, killed) for tally in tallies), findings])
 
     def _activity(self, room: int) -> Content:
         state = self._state
@@ -54,8 +59,9 @@ class StatusLine(Widget):
         room -= len(warning) + 3 if warning else 0
         model = plain(shorten(one_line(name), max(room, _SHORTEST_NAME)))
         left = marks.dotted(plain(warning, f"bold {DOUBTFUL}"), model, sandbox)
-        keys = [("^R", "forge"), ("F8", "mutate"), ("^Q", "quit")] if state.idle else [("^S", "pause")]
-        keys += [("^P", "commands"), *([] if state.idle else [("Esc", "stop")]), ("F1", "help")]
+        keys = _IDLE_KEYS if state.idle else _BUSY_KEYS
+        if state.paused:
+            keys = [("^S", "continue"), _HELP]
         return self._with_first_that_fits(left, [marks.hints(*keys[skipped:]) for skipped in range(len(keys))])
 
     def _with_first_that_fits(self, left: Content, candidates: list[Content]) -> Content:

@@ -26,7 +26,7 @@ class PendingMessages(Static):
         super().__init__()
         self._state = state
 
-    def take(self, batch: Sequence[Event]) -> None:
+    def redraw(self) -> None:
         self.display = bool(self._state.pending)
         self.styles.height = min(len(self._state.pending), _SHOWN_PENDING)
         self.refresh()
@@ -44,7 +44,7 @@ class PendingMessages(Static):
 class SteeringInput(TextArea):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "send", "Send the message; after a run, it starts more turns", priority=True),
-        Binding("ctrl+j", "new_line", "New line; Shift+Enter too, where the terminal tells it apart"),
+        Binding("ctrl+j", "new_line", "New line (Shift+Enter too, in some terminals)"),
         Binding("shift+enter", "new_line"),
         Binding("up", "earlier", "Edit the last pending message, or go back in history"),
         Binding("down", "later", "Forward in history"),

@@ -48,7 +48,7 @@ def surviving_hang_up() -> Iterator[None]:
     """Textual draws on sys.__stderr__ from a thread. If a write fails, that thread dies and the app blocks for ever."""
     original = sys.__stderr__
     with io.TextIOWrapper(io.BufferedWriter(_Forgiving(2, "w", closefd=False)), encoding="utf-8") as forgiving:
-        sys.__stderr__ = forgiving  # type: ignore[misc, assignment]
+        sys.__stderr__ = forgiving  # type: ignore[misc]
         try:
             with redirect_stderr(forgiving):
                 yield

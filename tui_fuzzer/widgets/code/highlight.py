@@ -10,7 +10,6 @@ from tui_fuzzer.solidity.lexer import SolidityLexer
 from tui_fuzzer.text import printable
 from tui_fuzzer.widgets.marks import QUIET
 
-# The first that a token belongs to applies.
 _STYLES = {
     Comment: f"italic {QUIET}",
     String.Doc: f"italic {QUIET}",
@@ -33,6 +32,6 @@ def highlighted_lines(source: str) -> list[Content]:
         return [Content(line) for line in text.split("\n")]
     spans = []
     for start, token, value in SolidityLexer().get_tokens_unprocessed(text):
-        if style := next((style for kind, style in _STYLES.items() if token in kind), None):
+        if style := _STYLES.get(token) or _STYLES.get(token.parent or token):
             spans.append(Span(start, start + len(value), style))
     return Content(text, spans).split(allow_blank=True)

@@ -79,7 +79,7 @@ class CodePane(CursorPane):
             return  # Some editors remove a file for a moment while they save it.
         if path == self._test_file and self.state.versions:
             self._saved = None if text == self.state.versions[-1].text else text
-            if self._saved is not None and isinstance(self._draft, events.DraftRejected):
+            if isinstance(self._draft, events.DraftRejected) and self._saved not in (None, self._draft.text):
                 self._draft = None
         elif self.state.harness and path == self.state.harness.target_file and text != before:
             self.state.score = None  # Its lines are those of the old text.
@@ -90,6 +90,11 @@ class CodePane(CursorPane):
     def jump_to(self, file: str, line: int) -> None:
         self._view(None if file == self._test_file else file)
         self.select(line - 1, _CONTEXT_ROWS)
+
+    def leave_other_file(self) -> None:
+        if self._other_file:
+            self._view(None)
+            self._select_news()
 
     def action_show_test(self) -> None:
         self._view(None)

@@ -47,8 +47,8 @@ def _property(judged: Property, score: MutationScore | None, width: int, opened:
     statement = plain(one_line(judged.statement or judged.name), "bold" if opened else "")
     verdict = plain(standing, marks.STANDINGS[standing][1]) + plain(f" {judged.origin:>7}", QUIET)
     kills = score.kills.get(judged.name) if score else None
-    if kills is not None:
-        verdict += plain(f" {len(kills):>3}◆", QUIET if kills else DOUBTFUL)
+    if score:
+        verdict += plain(("" if kills is None else f" kills {len(kills)}").ljust(9), QUIET if kills else DOUBTFUL)
     if not opened:
         room = max(width - gutter.cell_length - verdict.cell_length - 1, 1)
         return Block(statement.truncate(room, ellipsis=True, pad=True) + verdict.pad_left(1), gutter)

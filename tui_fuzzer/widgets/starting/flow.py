@@ -18,6 +18,7 @@ async def complete(app: App[None], settings: Settings, cancel: CancelToken) -> S
     """Raises Stopped if the user backs out. Setup comes first, because listing the contracts needs forge."""
     while True:
         parts, problem = await asyncio.to_thread(_missing, settings, cancel)
+        cancel.check()
         if not parts and not problem:
             break
         from tui_fuzzer.widgets.starting.setup_screen import SetupScreen
