@@ -6,7 +6,7 @@ import re
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -25,7 +25,7 @@ class _Header(msgspec.Struct):
 
 
 class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
-    at: float
+    at: Annotated[float, msgspec.Meta(ge=0, lt=1e11)]
     """Seconds since the epoch."""
     event: Event
     task: Task = "fuzz"

@@ -1,0 +1,3 @@
+from tui_fuzzer.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""A run's report, for people and for other programs."""

@@ -1,0 +1,38 @@
+"""What every format says in the same words."""
+
+from collections import Counter
+
+from tui_fuzzer.results import Mutant, MutationScore, Property, Report, Status
+from tui_fuzzer.text import one_line
+
+
+def standing(judged: Property) -> str:
+    return "dismissed" if judged.status.failed and judged.dismissed is not None else judged.status
+
+
+def findings(report: Report) -> list[Property]:
+    """The failures that nobody has dismissed, the broken ones first."""
+    return [
+        each for status in (Status.BROKEN, Status.SUSPECT) for each in report.properties if standing(each) == status
+    ]
+
+
+def tally(report: Report) -> str:
+    """Such as `4 holds, 1 broken`."""
+    counts = Counter(standing(each) for each in report.properties)
+    return ", ".join(f"{counts[name]} {name}" for name in (*Status, "dismissed") if counts[name])
+
+
+def explanation(finding: Property) -> list[str]:
+    """Why a property failed, a line at a time."""
+    reproduction = f"Reproduction: {finding.reproduction}" if finding.reproduction else ""
+    return [one_line(line) for line in (finding.evidence, *finding.story, reproduction) if line]
+
+
+def score_line(score: MutationScore) -> str:
+    timeouts = f", and {len(score.timeouts)} timed out" if score.timeouts else ""
+    return f"The properties caught {score.killed} of {score.total} planted faults{timeouts}."
+
+
+def mutant_line(mutant: Mutant) -> str:
+    return one_line(f"line {mutant.line}: {mutant.original} -> {mutant.replacement or '(removed)'}")
