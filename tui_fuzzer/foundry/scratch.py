@@ -81,8 +81,9 @@ class Scratch:
 
     def _stage(self, entries: Sequence[str], sources: Mapping[str, str]) -> bool:
         # Forge compiles its source folder and what that imports, so the entries are all that it holds.
+        # With a test filter it drops any source that declares nothing, and `getCode` would miss what that imports.
         stubs = {
-            f"{_ENTRIES}/Entry{index}.sol": f"import {json.dumps(f'../{entry}')};\n"
+            f"{_ENTRIES}/Entry{index}.sol": f"import {json.dumps(f'../{entry}')};\ninterface FuzzEntry{index} {{}}\n"
             for index, entry in enumerate(entries)
         }
         config = generated_config(self._project.config, _ENTRIES, self._folder)
