@@ -178,7 +178,7 @@ def test_a_draft_grows_into_the_file(form):
     assert drafts[10] is None
     assert drafts[len(text) // 2]
     assert drafts[-1].strip() == FILE
-    assert all(FILE.startswith(draft.strip().rstrip('"')) for draft in drafts if draft)
+    assert all(FILE.startswith(draft.strip().rstrip("\"'")) for draft in drafts if draft)
 
 
 def test_other_calls_have_no_draft():
