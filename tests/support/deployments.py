@@ -3,16 +3,15 @@
 from dataclasses import dataclass, field
 
 from tests.support.projects import opened
-from tui_fuzzer.foundry.imports import relative_import
 from tui_fuzzer.harness.deploy import plan_deployment
 
 PROBE = "test/Probe.t.sol"
 
 
-def probe(deployment, body=""):
+def probe(project, deployment, body=""):
     """It also uses what a deployment promises to the code that builds on it."""
     imports = {**deployment.type_imports, deployment.setup_contract: deployment.setup_path}
-    lines = [f'import {{{name}}} from "{relative_import(PROBE, path)}";' for name, path in imports.items()]
+    lines = [f'import {{{name}}} from "{project.import_path(PROBE, path)}";' for name, path in imports.items()]
     again = ""
     if deployment.initializer:
         again = f"target.{deployment.initializer.abi.name}({', '.join(deployment.initializer_arguments)});"
@@ -37,11 +36,11 @@ class Checker:
 
     def __call__(self, deployment):
         self.calls += 1
-        files = {**deployment.files, **self.kept, PROBE: probe(deployment, self.body)}
+        files = {**deployment.files, **self.kept, PROBE: probe(self.workspace.project, deployment, self.body)}
         scratch, errors = self.workspace.compile("probe", [PROBE], files)
         assert not errors, (errors, files.get(errors[0].file))
         (result,) = scratch.test("Probe")
-        assert result.passed or result.name == "setUp", (result.reason, deployment.files[deployment.setup_path])
+        assert result.passed or result.name == "setUp", result.reason
         return result.passed
 
 

@@ -37,5 +37,6 @@ def candidates(importer: str, imported: str, remappings: Sequence[Remapping], li
 
 
 def relative_import(importer: str, path: str) -> str:
-    relative = posixpath.relpath(f"/{path}", f"/{posixpath.dirname(importer)}")
+    root = "/_" * (path.count("../") + 1)  # Deep enough for a path that climbs out of the project.
+    relative = posixpath.relpath(f"{root}/{path}", f"{root}/{posixpath.dirname(importer)}")
     return relative if is_relative(relative) else f"./{relative}"

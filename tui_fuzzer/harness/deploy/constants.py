@@ -46,6 +46,9 @@ def constant(program: Program, expression: Node) -> int | None:
     declared = program.declaration(expression)
     if declared and declared.get("constant"):
         return constant(program, declared["value"])
+    if declared and declared["nodeType"] == "EnumValue":
+        members = (program.declaration(expression["expression"]) or {}).get("members", [])
+        return next((n for n, member in enumerate(members) if member is declared), None)
     match expression:
         case {"nodeType": "Literal", "kind": "bool", "value": value}:
             return int(value == "true")

@@ -16,7 +16,7 @@ from tui_fuzzer.harness.deploy.recipe import Recipe
 from tui_fuzzer.harness.deploy.rehearsal import FIRST_CONTRACT
 from tui_fuzzer.harness.deploy.spelling import Speller
 from tui_fuzzer.harness.deploy.standards import ERC20, ERC721, ERC4626, FEED, WETH, Standard, recognise
-from tui_fuzzer.harness.deploy.stubs import Stub
+from tui_fuzzer.harness.deploy.stubs import Stub, gives_price
 from tui_fuzzer.harness.deploy.usage import Usage
 from tui_fuzzer.harness.model import StandIn
 from tui_fuzzer.solidity.ast import Node
@@ -49,11 +49,13 @@ class Dependencies:
             likely += [self.standard(standard, name, 6)] if standard is ERC20 else []
             likely += [self.standard(standard, name, 18)] if standard is FEED else []
             return [*map(self._choice, [*likely, *self._implementations(usage, name, depth)]), *accounts]
-        stub = self._stub(usage, name, depth, None)
         if not (usage.calls or usage.types):
-            return [*accounts, *map(self._choice, (stub, self.standard(ERC20, name)))]
-        real = list(self._implementations(usage, name, depth))
-        return [*map(self._choice, [stub, *real] if stub.stand_in.has_price else [*real, stub]), *accounts]
+            unlikely = (self._stub(usage, name, depth, None), self.standard(ERC20, name))
+            return [*accounts, *map(self._choice, unlikely)]
+        # A campaign can move a stub's price, but not a real oracle's.
+        first = [self._stub(usage, name, depth, None)] if any(map(gives_price, usage.calls)) else []
+        contracts = [*first, *self._implementations(usage, name, depth), self._stub(usage, name, depth, None)]
+        return [*map(self._choice, dict.fromkeys(contracts)), *accounts]
 
     def standard(self, standard: Standard, name: str, decimals: int = 0) -> Dependency:
         key = (name, standard.type, decimals)
@@ -153,7 +155,7 @@ class Dependencies:
         if not wanted:
             return []
         names = "|".join(re.escape(name) for _, name in wanted)
-        declares = re.compile(rf"^\s*contract\s+(\w+\s+is\b[^{{]*)?\b({names})\b", re.MULTILINE)
+        declares = re.compile(rf"\bcontract\s+(\w+\s+is\b[^{{]*)?\b({names})\b")
         paths = [path for path in project.own_sources() if declares.search(self._text(path))]
         found = []
         for path in paths[:_MAX_IMPLEMENTATIONS]:

@@ -9,7 +9,7 @@ from tui_fuzzer.foundry.project import Project
 from tui_fuzzer.solidity.syntax import imported_paths
 from tui_fuzzer.templates import SKELETONS, render, skeleton
 
-_SHARED = ("Vm.sol", "Assertions.sol", "Base.sol", "Actors.sol")
+_SHARED = ("Vm.sol", "Assertions.sol", "Base.sol", "Actors.sol", "Values.sol", "Actions.sol", "Receiver.sol")
 _STAND_INS = "deploy/stand-ins"
 _TAKEN = """target handler actor i fixture address after alias apply auto bool byte bytes case constant contract copyof
     default define delete error event final from function in inline interface is let library macro mapping match

@@ -48,14 +48,16 @@ class Recipe:
 
     def repaired(self, picks: Picks) -> Picks:
         """Change one thing at a time, for as long as that passes a check that a rehearsal fails."""
-        failed = self.failed_checks(picks)
+        failed, tried = self.failed_checks(picks), [picks]
         for _ in range(_MAX_REPAIRS):
             changed = ({**picks, **change} for check in failed for change in self._remedies(check, picks))
             outcomes = ((other, self.failed_checks(other)) for other in changed)
             before = {check.node_id for check in failed}
-            best = min(outcomes, key=lambda outcome: len(outcome[1]), default=None)
-            if not best or (len(best[1]) >= len(failed) and before <= {check.node_id for check in best[1]}):
+            better = (each for each in outcomes if len(each[1]) < len(failed) or _clears_one(before, each[1]))
+            best = min((each for each in better if each[0] not in tried), key=lambda each: len(each[1]), default=None)
+            if not best or len(best[1]) > len(failed):
                 break
+            tried.append(picks)
             picks, failed = best
         return picks
 
@@ -97,6 +99,10 @@ class Recipe:
                     yield from [dict.fromkeys(alike, choice)] if len(alike) > 1 else []
                     yield {leaf.label: choice}
             yield from ({leaf.label: choice} for choice in leaf.choices)
+
+
+def _clears_one(before: set[int], after: list[FailedCheck]) -> bool:
+    return not before <= {check.node_id for check in after}
 
 
 def _same(first: Leaf, second: Leaf) -> bool:

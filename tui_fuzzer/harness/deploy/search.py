@@ -44,7 +44,7 @@ def search(workspace: Workspace, subject: Subject, picks: Picks, kept: Mapping[s
             return Outcome(winner)
         seen.add(reason)
         blamed = _blamed(recipe, picks, reason)
-        outcome = Outcome(picks, f"reverts with {shorten(one_line(reason), 200)}", blamed or _called(recipe, picks))
+        outcome = Outcome(picks, f"reverts with {shorten(one_line(reason), 200)}", blamed or _suspected(recipe, picks))
         onward = (
             other
             for label, other, result in results
@@ -116,7 +116,9 @@ def _condition(guard: Node, reason: str) -> Node | None:
     return condition if said & {reason, reason.partition("(")[0]} else None
 
 
-def _called(recipe: Recipe, picks: Picks) -> tuple[str, ...]:
-    """With no check to go by: the contracts that deploying uses, or else whatever it is given."""
+def _suspected(recipe: Recipe, picks: Picks) -> tuple[str, ...]:
+    """With no reason to go by: what fails a rehearsal, else the contracts that deploying is given, else anything."""
+    if failed := recipe.failed_checks(picks):
+        return tuple(sorted(failed[0].origins))
     leaves = [leaf for leaf in recipe.leaves(picks) if leaf.usage]
     return tuple(leaf.label for leaf in [leaf for leaf in leaves if picks[leaf.label].dependency] or leaves)

@@ -78,7 +78,7 @@ class Stub:
             return _converted("block.timestamp", kind)
         if hints(name, "fee|bp|premium|conf|expo") or 10**18 not in allowed:
             return ""
-        if hints(name, _PRICE) or hints(function["name"], _PRICE):
+        if hints(name, _PRICE) or gives_price(function):
             self.has_price = True
             return _converted("standInPrice", kind)
         return "1e18" if _only_reads(function) and not per_account else ""
@@ -98,6 +98,10 @@ class Stub:
         variable = next(known, None) or unused(f"_{plain(name if choice.dependency else choice.code)}", self.addresses)
         self.addresses[variable] = choice
         return variable
+
+
+def gives_price(function: Node) -> bool:
+    return hints(function["name"], _PRICE)
 
 
 def _only_reads(function: Node) -> bool:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from tui_fuzzer.harness.deploy.flow import Flow
+from tui_fuzzer.harness.deploy.initializer import find_initializer
 from tui_fuzzer.harness.deploy.layout import Layout
 from tui_fuzzer.harness.deploy.names import capitalised, hints, plain, unused
 from tui_fuzzer.harness.deploy.spelling import Speller, definition, is_reference, parameters
@@ -32,6 +33,7 @@ class Wrapper:
     bases: list[str] = field(default_factory=list)
     assignments: list[str] = field(default_factory=list)
     methods: list[Method] = field(default_factory=list)
+    has_deployer: bool = False
 
     def parameter(self, variable: Node, name: str) -> str:
         name = unused(f"{plain(name)}_", self.parameters)
@@ -39,8 +41,7 @@ class Wrapper:
         return name
 
     def only_deployer(self) -> str:
-        self.variables["_fuzzDeployer"] = "address"
-        self.assignments += {"_fuzzDeployer = msg.sender;"}.difference(self.assignments)
+        self.has_deployer = True
         return _ONLY_DEPLOYER
 
 
@@ -110,7 +111,32 @@ def _complete(wrapper: Wrapper) -> None:
     for function in functions:
         if not function["implemented"] and function.get("functionSelector") not in getters:
             wrapper.methods.append(_implement(wrapper, function))
-    reached = flow.run_by([function.node for function in target.functions if function.node])
+    if not find_initializer(flow):
+        _add_initializer(wrapper, flow, functions)
+    _add_mint(wrapper, flow, functions)
+
+
+def _add_initializer(wrapper: Wrapper, flow: Flow, functions: list[Node]) -> None:
+    """Upgradeable bases have an internal function in place of each constructor."""
+    steps = [each for each in reversed(functions) if re.fullmatch(r"__\w+_init", each["name"])]
+    has_guard = any(member.get("name") == "initializer" for member in wrapper.target.members)
+    declared: dict[str, str] = {}
+    statements = []
+    for step in steps:
+        done_by_others = {node["name"] for node in flow.run_by([other for other in steps if other is not step])}
+        if not done_by_others & {step["name"], f"{step['name']}_unchained"}:
+            names = []
+            for each in parameters(step):
+                names.append(unused(f"{plain(each['name'])}_", declared))
+                declared[names[-1]] = wrapper.speller.declare(each, names[-1])
+            statements.append(f"{step['name']}({', '.join(names)});")
+    if statements and has_guard:
+        head = f"function initialize({', '.join(declared.values())}) external initializer"
+        wrapper.methods.append(Method(head, statements, ["// guess: each base is initialized in turn"]))
+
+
+def _add_mint(wrapper: Wrapper, flow: Flow, functions: list[Node]) -> None:
+    reached = flow.run_by([function.node for function in wrapper.target.functions if function.node])
     minters = [each for each in functions if each["name"] == "_mint" and each["visibility"] == "internal"]
     if minters and not any(hints(node["name"], "mint") for node in reached):
         minter = min(minters, key=lambda function: len(parameters(function)))
