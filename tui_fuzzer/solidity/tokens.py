@@ -10,7 +10,7 @@ _TOKEN = re.compile(
   | (?P<string>  "(?:\\\r\n|\\.|[^"\\\n\r])*" | '(?:\\\r\n|\\.|[^'\\\n\r])*' )
   | (?P<word>    [A-Za-z_$][A-Za-z0-9_$]* )
   | (?P<number>  [0-9][A-Za-z0-9_]* )
-  | (?P<symbol>  [=!]= | \S )
+  | (?P<symbol>  [=!]= | => | \S )
     """,
     re.VERBOSE | re.DOTALL,
 )
