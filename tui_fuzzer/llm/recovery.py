@@ -40,11 +40,13 @@ _OPENING_QUOTE = r"(?P<quote>\"\"\"|'''|[\"'`])"
 _ARGUMENT = re.compile(rf"""\b(?:content|path)["']?\s*:\s*{_OPENING_QUOTE}""")
 _PYTHON_ARGUMENT = re.compile(rf"\(\s*(?:\{{?\s*[\"']?\w+[\"']?\s*[=:]\s*)?{_OPENING_QUOTE}")
 _DRAFT = re.compile(rf"""(?:\bcontent(?P<nested>\\)?["']?\s*[:=]|{_WRITE}\()\s*\\?{_OPENING_QUOTE}""")
+# Both keep a reply that has run away from costing quadratic time.
+_MOST_STARTS = 100
 _MOST_ENDINGS = 40
 _HOLE = "\0"
 """Stands where a call was taken out of the prose."""
 _PACKAGING = re.compile(
-    rf"(?:(?:```\w*|</?tool_calls?>|\[TOOL_CALLS\])\s*)*{_HOLE}(?:[\s,;`\]{_HOLE}]|</?tool_calls?>)*"
+    rf"(?:(?:```\w*|</?tool_calls?>|\[TOOL_CALLS\])\s*){{0,3}}{_HOLE}(?:[\s,;`\]{_HOLE}]|</?tool_calls?>)*"
 )
 
 _CUT_OFF = "Your reply was cut off, so nothing was written. Send one short test function."
@@ -107,7 +109,9 @@ def draft_so_far(text: str) -> str | None:
 
 def _attempts_in(text: str) -> Iterator[tuple[int, int, list[_Attempt]]]:
     position = 0
-    while start := _START.search(text, position):
+    for _ in range(_MOST_STARTS):
+        if not (start := _START.search(text, position)):
+            return
         read = {"json": _json, "xml": _xml, "python": _python, "fence": _fenced, "bare": _bare}[start.lastgroup or ""]
         position, found = read(text, start)
         if found:

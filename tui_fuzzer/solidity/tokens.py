@@ -7,7 +7,7 @@ from typing import NamedTuple
 _TOKEN = re.compile(
     r"""
     (?P<comment> //[^\n\r]* | /\*.*?(?:\*/|\Z) )
-  | (?P<string>  "(?:\\\r\n|\\.|[^"\\\n\r])*" | '(?:\\\r\n|\\.|[^'\\\n\r])*' )
+  | (?P<string>  "(?:\\\r\n|\\.|[^"\\\n\r])*"? | '(?:\\\r\n|\\.|[^'\\\n\r])*'? )
   | (?P<word>    [A-Za-z_$][A-Za-z0-9_$]* )
   | (?P<number>  [0-9][A-Za-z0-9_]* )
   | (?P<symbol>  [=!]= | => | \S )

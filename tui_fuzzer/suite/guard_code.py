@@ -83,7 +83,7 @@ class Code:
         pieces, position = [], 0
         for token in self.tokens:
             text = '"'.ljust(len(token.text) - 1, "0") + '"' if token.kind == "string" else token.text
-            pieces += [" " * (token.start - position), text]
+            pieces += [" " * (token.start - position), text[: len(token.text)]]
             position = token.end
         return parse("".join(pieces).encode("ascii", "replace").decode())
 

@@ -123,7 +123,7 @@ def _names_its_function(code: Code, index: int) -> bool:
     """Whether the payload that starts at `index` has a selector that the other rules can see."""
     if code.reads(index, "abi . encodeCall ("):
         return True
-    ends = (at for at in range(index + 4, len(code.tokens)) if code.at(at) in (",", ")"))
+    ends = (at for at in range(index + 4, index + 16) if code.at(at) in (",", ")"))
     first = " ".join(code.texts[index + 4 : next(ends, index)])
     if code.reads(index, "abi . encodeWithSignature ("):
         return bool(re.fullmatch(r"""(["'])[\w$()\[\],]*\1""", first))
