@@ -1,6 +1,7 @@
 """The full-screen app: it starts a run, and joins the engine's thread to the screen."""
 
 import asyncio
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -88,6 +89,7 @@ class FuzzerApp(App[None]):
             self._watcher.stop()
 
     def on_ready(self) -> None:
+        gc.enable()
         self.run_worker(self._start())
 
     def on_unmount(self) -> None:
@@ -155,6 +157,7 @@ def run_app(settings: Settings, run: "Run | None" = None) -> tuple[Report | None
         with suppress(RuntimeError):  # The screen is not up yet, or gone already.
             asyncio.get_running_loop().call_soon_threadsafe(app.exit)
 
+    gc.disable()  # Until the first paint: starting makes little garbage, and looking for it is slow.
     with surviving_hang_up():
         app = FuzzerApp(run.settings if run else settings, make_run)
         with on_ending_signals(on_signal) as received:

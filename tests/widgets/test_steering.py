@@ -1,5 +1,5 @@
 import pytest
-from textual.events import Paste
+from textual.events import Key, Paste
 
 from tests.widgets.scripted import driving
 from tui_fuzzer import commands, events
@@ -14,6 +14,14 @@ async def test_a_message_is_pending_until_it_is_delivered(opening):
         await screen.emit(events.SteeringChanged({}), events.SteeringDelivered("go on"))
         assert "pending" not in screen.text()
         assert "» go on" in screen.text("Conversation")
+
+
+async def test_a_burst_of_keys_keeps_its_order(opening):
+    async with driving(opening, (80, 24)) as screen:
+        for key in (*"ab", "ctrl+j", *"cd", "enter", "e"):
+            screen.app.post_message(Key(key, key if len(key) == 1 else None))
+        await screen.until(lambda: screen.app.cockpit.steering.text.endswith("e") and screen.run.sent)
+        assert screen.run.sent == [commands.Steer("ab\ncd")]
 
 
 async def test_pending_messages_are_edited_and_withdrawn(opening):

@@ -31,6 +31,11 @@ from tui_fuzzer.widgets.terminal import run_editor
 _MORE_TURNS = 4
 
 
+def _command(title: str, keys: str, run: Callable[[], object]) -> SystemCommand:
+    # The palette reads a title as markup, where a backslash of the user's could undo an escape.
+    return SystemCommand(f"{title}  ·  {keys}".replace("\\", " ").replace("[", "\\["), "", run)
+
+
 class Cockpit(Screen[None]):
     AUTO_FOCUS = "SteeringInput"
     BINDINGS: ClassVar[list[BindingType]] = [*RUN_KEYS, *PANE_KEYS]
@@ -81,16 +86,16 @@ class Cockpit(Screen[None]):
 
     def palette(self) -> Iterator[SystemCommand]:
         for binding in described(self.BINDINGS):
-            yield SystemCommand(binding.description, key_names(binding), partial(self.run_action, binding.action))
+            yield _command(binding.description, key_names(binding), partial(self.run_action, binding.action))
         for number, text in self.state.pending.items():
-            quoted = shorten(one_line(text), 50).replace("[", "(").replace("\\", "/")  # The palette reads markup.
-            yield SystemCommand(f"Edit pending: {quoted}", "↑", partial(self.steering.edit_pending, number))
-            yield SystemCommand(f"Withdraw pending: {quoted}", "Ctrl+X", partial(self._send, commands.Withdraw(number)))
-        yield SystemCommand("One pane at a time, or all together", "z in a pane", self.action_zoom)
+            quoted = shorten(one_line(text), 40)
+            yield _command(f"Edit pending: {quoted}", "↑", partial(self.steering.edit_pending, number))
+            yield _command(f"Withdraw pending: {quoted}", "Ctrl+X", partial(self._send, commands.Withdraw(number)))
+        yield _command("One pane at a time, or all together", "z in a pane", self.action_zoom)
         for pane in (self.code, self.properties):
             for binding in described(pane.BINDINGS):
-                where = f"{key_names(binding)} in the {pane.id}".replace("[", "\\[")
-                yield SystemCommand(binding.description, where, partial(self._run_in, pane, binding.action))
+                title = f"{pane.LABEL}: {binding.description}"
+                yield _command(title, key_names(binding), partial(self._run_in, pane, binding.action))
 
     def on_resize(self) -> None:
         self._arrange()

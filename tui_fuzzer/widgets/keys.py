@@ -16,14 +16,15 @@ RUN_KEYS = [
     Binding("f8", "mutate", "Mutate: count the planted faults that are caught"),
     Binding("f9", "choose_mode", "Change how the model is asked"),
 ]
+# With priority, the focus has moved before the next key of a burst arrives.
 PANE_KEYS = [
-    Binding("tab", "cycle(1)", "Next pane"),
-    Binding("shift+tab", "cycle(-1)", "Previous pane"),
-    Binding("f2", "pane('conversation')", "Show the conversation"),
-    Binding("f3", "pane('code')", "Show the code"),
-    Binding("f4", "pane('properties')", "Show the properties and findings"),
-    Binding("f5", "pane('forge')", "Show forge's output"),
-    Binding("f1", "help", "Help"),
+    Binding("tab", "cycle(1)", "Next pane", priority=True),
+    Binding("shift+tab", "cycle(-1)", "Previous pane", priority=True),
+    Binding("f2", "pane('conversation')", "Show the conversation", priority=True),
+    Binding("f3", "pane('code')", "Show the code", priority=True),
+    Binding("f4", "pane('properties')", "Show the properties and findings", priority=True),
+    Binding("f5", "pane('forge')", "Show forge's output", priority=True),
+    Binding("f1", "help", "Help", priority=True),
 ]
 
 _NAMES = {

@@ -102,7 +102,7 @@ class Picker(ModalScreen[str | None]):
         if self._load and self._free_text and self._typed and self._typed not in found:
             found[self._typed] = (self._typed, "as typed")
             order.append(self._typed)
-        column = min(max((len(label) for label, _ in found.values()), default=0), 30)
+        column = min(max((len(label) for label, _ in found.values()), default=0), 40)
         self._list.set_options(
             Option(plain(found[value][0].ljust(column)) + plain(f"  {found[value][1]}", QUIET), id=value)
             for value in order

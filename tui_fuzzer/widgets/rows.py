@@ -117,9 +117,10 @@ class Pane(ScrollView, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         index = self.scroll_offset.y + y
-        row = self._decorated(index) if index < len(self._rows) else Content(" ")
         width, style = self.size.width, self.visual_style
-        return Visual.to_strips(self, row, width, 1, style, apply_selection=False, pad=True)[0]
+        if index >= len(self._rows):
+            return Strip.blank(width, style.rich_style)
+        return Visual.to_strips(self, self._decorated(index), width, 1, style, apply_selection=False, pad=True)[0]
 
     def _scrolled(self, *, at_end: bool) -> None:
         self.following = at_end

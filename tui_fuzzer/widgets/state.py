@@ -45,7 +45,7 @@ class RunState:
     def apply(self, event: events.Event) -> None:
         match event:
             case events.RunStarted():
-                self.settings, self.root, self.pending = event.settings, Path(event.root), {}
+                self.settings, self.root, self.pending, self.score = event.settings, Path(event.root), {}, None
                 self._enter("starting")
             case events.HarnessReady():
                 self.harness = event

@@ -42,8 +42,9 @@ class PendingMessages(Static):
 
 
 class SteeringInput(TextArea):
+    ALLOW_MAXIMIZE = False
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "send", "Send the message; after a run, it starts more turns", priority=True),
+        Binding("enter", "send", "Send the message; after a run, it starts more turns"),
         Binding("ctrl+j", "new_line", "New line (Shift+Enter too, in some terminals)"),
         Binding("shift+enter", "new_line"),
         Binding("up", "earlier", "Edit the last pending message, or go back in history"),
@@ -111,6 +112,13 @@ class SteeringInput(TextArea):
             self.action_cursor_down()
         elif self._steps_back:
             self._recall(self._steps_back - 1)
+
+    async def on_key(self, event: events.Key) -> None:
+        """Bindings run apart from typing, so in a burst of keys Enter could overtake the text before it."""
+        for binding in Binding.make_bindings(self.BINDINGS):
+            if event.key == binding.key:
+                event.stop().prevent_default()
+                await self.run_action(binding.action)
 
     def on_paste(self, event: events.Paste) -> None:
         # Terminals paste line ends as carriage returns.
