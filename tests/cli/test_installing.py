@@ -1,9 +1,13 @@
 import pytest
 from click.testing import CliRunner
 
+import tui_fuzzer.session
+from benchmarks.projects import make_project
+from tests.cli.scripted_engine import ScriptedSession
 from tests.support.scripted_ollama import ScriptedOllama
 from tui_fuzzer.cli import commands, installing
 from tui_fuzzer.errors import FuzzerError
+from tui_fuzzer.runs import recorded_entries
 from tui_fuzzer.settings import DEFAULT_MODEL
 from tui_fuzzer.toolchain.fetching import Progress
 from tui_fuzzer.toolchain.setup import FALLBACK_MODEL, CannotPull, Part
@@ -55,6 +59,21 @@ def test_the_fallback_is_announced(fetched):
 def test_a_model_that_was_named_is_never_swapped(fetched):
     assert isinstance(invoke("setup", "--yes", "--model", DEFAULT_MODEL).exception, CannotPull)
     assert fetched == []
+
+
+def test_each_demo_runs_in_a_fresh_copy(fetched, monkeypatch, tmp_path):
+    example = make_project(tmp_path / "example", {installing.EXAMPLE_TARGET: "contract Escrow {}"})
+    monkeypatch.setattr(installing, "EXAMPLE", example)
+    monkeypatch.setattr(tui_fuzzer.session, "Session", ScriptedSession)
+    monkeypatch.setenv("ENDING", "counterexample")
+    monkeypatch.setenv("TUI_FUZZER_CACHE", str(tmp_path / "cache"))
+    results = [invoke("demo", "--yes", "--seed", "4") for _ in range(2)]
+    assert [result.return_value for result in results] == [1, 1]
+    copies = list((tmp_path / "cache/demos").iterdir())
+    assert sum(f"is in {copy}" in result.output for copy in copies for result in results) == 2
+    settings = recorded_entries(copies[0], 1)[0].event.settings
+    assert (settings.target, settings.model, settings.seed) == (installing.EXAMPLE_TARGET, FALLBACK_MODEL, 4)
+    assert not (example / ".tui-fuzzer").exists()
 
 
 def test_doctor_names_the_remedy(forge):

@@ -226,7 +226,7 @@ REFUSALS = {
     },
     "a comment that ends early": (file("// fine\rvm.sleep(1);"), "invisible"),
     "a line separator": (file("// fine\u2028vm.sleep(1);"), "invisible"),
-    "behind a syntax error": (file("} } ) 'oops\nvm.sleep(1);"), OUTSIDE),
+    "behind a syntax error": (file("} } ) oops ] vm.sleep(1);"), OUTSIDE),
     "behind a pragma": (
         file(top="pragma abicoder /*; // */ v2; interface I { function sleep(uint) external; }"),
         OUTSIDE,

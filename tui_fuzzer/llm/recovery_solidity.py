@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from tui_fuzzer.solidity.tokens import closers, function_spans, tokenize
+from tui_fuzzer.solidity.tokens import function_spans, scan, tokenize
 
 FENCE = r"```[ \t]*\w*[ \t]*\r?\n"
 BARE_START = (
@@ -31,19 +31,13 @@ def is_complete(source: str) -> bool:
 
 def bare_end(text: str, start: int) -> int:
     """Where Solidity that has no fence around it gives way to prose."""
-    tokens = tokenize(text[start:])
-    partners, index = closers(tokens), 0
-    while index < len(tokens):
-        if tokens[index].text == "{":
-            if index not in partners:
-                break
-            imports_names = index and tokens[index - 1].text == "import"
-            index = partners[index] + bool(imports_names)
-        if index < len(tokens) and tokens[index].text in ("}", ";"):
-            end = start + tokens[index].end
-            if not _CONTINUATION.match(text, end) and not _CONTINUATION.match(text[end:].lstrip(" \t")):
-                return end
-        index += 1
+    depth, importing = 0, False
+    for token in scan(text, start):
+        depth += (token.text == "{") - (token.text == "}")
+        importing = token.text == "import" or (importing and token.text != ";")
+        is_whole = token.text in ("}", ";") and depth <= 0 and not importing
+        if is_whole and not _CONTINUATION.match(text[token.end :]):
+            return token.end
     return len(text)
 
 

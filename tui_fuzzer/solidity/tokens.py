@@ -1,7 +1,7 @@
 """Solidity as solc's scanner splits it. Unlike a syntax tree, this is exact for text with errors too."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 _TOKEN = re.compile(
@@ -29,9 +29,13 @@ class Token(NamedTuple):
 
 
 def tokenize(source: str) -> list[Token]:
+    return list(scan(source))
+
+
+def scan(source: str, start: int = 0) -> Iterator[Token]:
     """Without the comments."""
-    found = (Token(match.lastgroup or "", match[0], match.start()) for match in _TOKEN.finditer(source))
-    return [token for token in found if token.kind != "comment"]
+    found = (Token(match.lastgroup or "", match[0], match.start()) for match in _TOKEN.finditer(source, start))
+    return (token for token in found if token.kind != "comment")
 
 
 def closers(tokens: Sequence[Token]) -> dict[int, int]:
