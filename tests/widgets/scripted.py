@@ -246,7 +246,9 @@ class Driver:
         for event in script:
             self.run.emit(event)
         self.app.show_waiting_events()
-        await self.pilot.pause(0.01)
+        # The first pass may change the layout, and the panes then wrap their text anew.
+        for _ in range(2):
+            await self.pilot.pause(0.01)
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
