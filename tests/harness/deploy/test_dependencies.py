@@ -29,6 +29,18 @@ def test_plain_addresses_are_told_apart_by_what_is_called_on_them(deployed):
     assert kinds(deployment) == {"a": "erc20", "b": "erc721", "c": "weth", "d": "erc4626", "e": "feed", "g": "erc20"}
 
 
+def test_a_function_that_only_shares_a_tokens_name_makes_no_token(deployed):
+    source = """
+    interface Safe { struct Order { uint256 n; } function transfer(Order calldata) external; }
+    interface Coin { function transfer(address, uint256) external; function mint(uint256) external; }
+    contract T {
+        constructor(Safe safe, Coin coin, address tokenOwner, address rewardTokenAddress) {
+            safe.transfer(Safe.Order(1)); coin.mint(1);
+        }
+    }"""
+    assert kinds(deployed(source)[0]) == {"safe": "stub", "coin": "erc20", "rewardToken": "erc20"}
+
+
 def test_a_stub_answers_usefully(deployed):
     source = """
     interface Coin { function transfer(address, uint256) external returns (bool); function issue(address) external; }

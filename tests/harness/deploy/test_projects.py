@@ -36,7 +36,7 @@ LAYOUTS = {
 }
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("layout", [pytest.param("via_ir", marks=pytest.mark.slow), "soldeer", "monorepo", "hardhat"])
 def test_the_setup_runs_here_and_under_plain_forge(layout, tmp_path, compilers):
     files, config = LAYOUTS[layout]
     root = make_project(tmp_path / "packages/app", files, config)

@@ -10,7 +10,9 @@ interface IT { function put(uint256) external; }
 contract Coin is ERC20("", "") { constructor() { _mint(msg.sender, 1e24); } }
 contract T is IT {
     IERC20 coin; address public owner; uint256 public size;
-    constructor(IERC20 coin_, uint256 size_) { require(size_ > 0, "empty"); (coin, owner, size) = (coin_, msg.sender, size_); }
+    constructor(IERC20 coin_, uint256 size_) {
+        require(size_ > 0, "empty"); (coin, owner, size) = (coin_, msg.sender, size_);
+    }
     function put(uint256 n) external { coin.transferFrom(msg.sender, address(this), n); }
 }"""
 USES_IT = "vm.prank(bob); target.put(5); assertEq(target.size(), 77); assertEq(target.owner(), admin);"
@@ -27,8 +29,9 @@ def test_an_edited_setup_is_used_as_it_is(deployed):
         ("cash", "erc20", False),
     ]
     assert (edited.files[SETUP], checks) == (generated.files[SETUP], 1)
-    with pytest.raises(DeploymentFailed, match="reverts with empty"):
+    with pytest.raises(DeploymentFailed, match="reverts with empty") as raised:
         deployed(POOL, kept={SETUP: text.replace("77", "0")})
+    assert raised.value.files[SETUP] == generated.files[SETUP]
     with pytest.raises(FuzzerError, match=r"Setup.sol:\d+: Undeclared"):
         deployed(POOL, kept={SETUP: text.replace("77", "typo")})
 

@@ -12,7 +12,7 @@ _OPERATIONS: dict[str, Callable[[int, int], int | None]] = {
     "*": operator.mul,
     "/": lambda left, right: left // right if right else None,
     "%": lambda left, right: left % right if right else None,
-    "**": lambda left, right: left**right if 0 <= right <= 256 and abs(left) < 2**256 else None,
+    "**": lambda left, right: left**right if 0 <= right <= 256 else None,
     "<<": lambda left, right: left << right if 0 <= right <= 256 else None,
     ">>": lambda left, right: left >> right if right >= 0 else None,
     "&": operator.and_,
@@ -29,7 +29,8 @@ _OPERATIONS: dict[str, Callable[[int, int], int | None]] = {
 
 
 def operate(symbol: str, left: int, right: int) -> int | None:
-    return _OPERATIONS[symbol](left, right) if symbol in _OPERATIONS else None
+    result = _OPERATIONS[symbol](left, right) if symbol in _OPERATIONS else None
+    return result if result is not None and result.bit_length() <= 256 else None
 
 
 def integer_range(type_name: str) -> range | None:

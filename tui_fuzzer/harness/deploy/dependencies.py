@@ -44,18 +44,21 @@ class Dependencies:
             return accounts
         name = self._name(usage, index, depth)
         if standard := recognise(usage):
-            extended = {call["name"] for call in usage.calls} - standard.functions
+            extended = not all(standard.covers(usage.flow.program, call) for call in usage.calls)
             likely = [self._stub(usage, name, depth, standard) if extended else self.standard(standard, name)]
             likely += [self.standard(standard, name, 6)] if standard is ERC20 else []
             likely += [self.standard(standard, name, 18)] if standard is FEED else []
             return [*map(self._choice, [*likely, *self._implementations(usage, name, depth)]), *accounts]
         if not (usage.calls or usage.types):
             unlikely = (self._stub(usage, name, depth, None), self.standard(ERC20, name))
-            return [*accounts, *map(self._choice, unlikely)]
+            contracts = list(map(self._choice, unlikely))
+            # An argument gets code when a rehearsal asks for it, but a stub's answer is chosen only once.
+            needs_code = depth and usage.is_checked_for_code and not values.is_payee(usage) and not usage.is_authority
+            return [*contracts, *accounts] if needs_code else [*accounts, *contracts]
         # A campaign can move a stub's price, but not a real oracle's.
         first = [self._stub(usage, name, depth, None)] if any(map(gives_price, usage.calls)) else []
-        contracts = [*first, *self._implementations(usage, name, depth), self._stub(usage, name, depth, None)]
-        return [*map(self._choice, dict.fromkeys(contracts)), *accounts]
+        fitting = [*first, *self._implementations(usage, name, depth), self._stub(usage, name, depth, None)]
+        return [*map(self._choice, dict.fromkeys(fitting)), *accounts]
 
     def standard(self, standard: Standard, name: str, decimals: int = 0) -> Dependency:
         key = (name, standard.type, decimals)
@@ -102,11 +105,12 @@ class Dependencies:
         def address_for(function: Node) -> Choice:
             return self.addresses(Usage(usage.flow, function), None, depth + 1)[0]
 
-        variable = self._claim(name, base.kind if base else "stub") if usage.calls or usage.types else None
-        variable = variable or self._claim(f"{name}Stub", "")
+        variable = self._claim(
+            name if base or usage.calls or usage.types else f"{name}Stub", base.kind if base else "stub"
+        )
         stub = Stub(Speller(usage.flow.program, self._interface_path), address_for)
         for call in usage.calls:
-            if not (base and call["name"] in base.functions):
+            if not (base and base.covers(usage.flow.program, call)):
                 stub.answer(call)
         stub.has_price &= base is not FEED
         type_name = f"{capitalised(variable).removesuffix('Stub')}Stub"

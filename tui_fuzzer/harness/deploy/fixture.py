@@ -7,7 +7,7 @@ from tui_fuzzer.foundry.workspace import Workspace
 from tui_fuzzer.harness.deploy.arguments import takes_ether
 from tui_fuzzer.harness.deploy.layout import Layout, reserved_names
 from tui_fuzzer.harness.deploy.names import hints, plain, unused
-from tui_fuzzer.harness.deploy.spelling import definition, parameters
+from tui_fuzzer.harness.deploy.spelling import definition, external_members, parameters
 from tui_fuzzer.harness.model import StandIn
 from tui_fuzzer.solidity.ast import Node, type_string, walk
 from tui_fuzzer.solidity.contract import Contract
@@ -74,10 +74,8 @@ def _load(workspace: Workspace, fixture: str) -> Contract:
 
 def _offers(base: Contract, variable: Node) -> set[str]:
     held = definition(base.program, variable["typeName"])
-    bases = base.program.bases(held) if held["nodeType"] == "ContractDefinition" else []
-    return {each["name"] for b in bases for each in b["nodes"] if each.get("visibility") in ("public", "external")} - {
-        ""
-    }
+    members = external_members(base.program, held) if held["nodeType"] == "ContractDefinition" else []
+    return {member["name"] for member in members}
 
 
 def _fit(base: Contract, variable: Node, deployed: Contract) -> float:

@@ -11,7 +11,8 @@ from tui_fuzzer.templates import SKELETONS, render, skeleton
 
 _SHARED = ("Vm.sol", "Assertions.sol", "Base.sol", "Actors.sol", "Values.sol", "Actions.sol", "Receiver.sol")
 _STAND_INS = "deploy/stand-ins"
-_TAKEN = """target handler actor i fixture address after alias apply auto bool byte bytes case constant contract copyof
+_TAKEN = """target handler actor i n share implementation arguments code owner holder funds fixture
+    address after alias apply auto bool byte bytes case constant contract copyof
     default define delete error event final from function in inline interface is let library macro mapping match
     modifier mutable new null of override partial promise public reference relocatable return sealed sizeof static
     string struct super supports switch this type typedef typeof var virtual block msg tx abi now days weeks hours

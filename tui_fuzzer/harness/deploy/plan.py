@@ -137,4 +137,4 @@ def _unexplained(workspace: Workspace, layout: Layout, deployment: Deployment, k
     problem = f"does not compile:\n{describe_errors(errors)}" if errors else "fails inside the harness."
     problem = f"reverts with {shorten(one_line(reasons[0]), 200)}" if reasons else problem
     cause = f"The setUp in {layout.setup} {problem}"
-    return DeploymentFailed(cause, deployment.files, layout.setup, _SET_UP).as_written({**deployment.files, **kept})
+    return DeploymentFailed(cause, deployment.files, layout.setup, _SET_UP, kept.get(layout.setup))

@@ -92,13 +92,14 @@ class Recipe:
     def _remedies(self, check: FailedCheck, picks: Picks) -> Iterator[Picks]:
         """Later arguments first, since they tend to be checked against earlier ones."""
         leaves = [leaf for leaf in self.leaves(picks) if leaf.label in check.origins]
-        for leaf in sorted(leaves[::-1], key=lambda leaf: leaf.label == LENGTH):
+        for leaf in sorted(leaves, key=lambda leaf: (leaf.label == LENGTH, -leaves.index(leaf))):
             if integer_range(leaf.type):
                 alike = [other.label for other in leaves if _same(other, leaf)]
                 for choice in _near(check, leaf, picks[leaf.label], len(alike) or 1):
                     yield from [dict.fromkeys(alike, choice)] if len(alike) > 1 else []
                     yield {leaf.label: choice}
-            yield from ({leaf.label: choice} for choice in leaf.choices)
+            equals = [picks[other.label] for other in leaves if leaf.type == other.type == "address"]
+            yield from ({leaf.label: choice} for choice in (*equals, *leaf.choices))
 
 
 def _clears_one(before: set[int], after: list[FailedCheck]) -> bool:

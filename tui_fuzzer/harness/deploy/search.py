@@ -35,8 +35,11 @@ def search(workspace: Workspace, subject: Subject, picks: Picks, kept: Mapping[s
         changes = list(islice(_changes(recipe, picks), _PER_ROUND))
         try:
             reason, *others = _run(workspace, subject, [picks, *(other for _, other in changes)], kept)
-        except _DoesNotCompile as error:
-            return Outcome(picks, f"does not compile:\n{error}")
+        except _DoesNotCompile:
+            try:  # Only one of the alternatives may be at fault.
+                changes, (reason, *others) = [], _run(workspace, subject, [picks], kept)
+            except _DoesNotCompile as error:
+                return Outcome(picks, f"does not compile:\n{error}")
         if reason is None:
             return Outcome(picks)
         results = [(label, other, result) for (label, other), result in zip(changes, others, strict=True)]

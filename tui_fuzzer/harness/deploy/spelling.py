@@ -8,15 +8,36 @@ def parameters(function: Node | None, side: str = "parameters") -> list[Node]:
     return list(function[side]["parameters"]) if function and side in function else []
 
 
+def interface_of(function: Node) -> tuple[list[Node], list[Node]]:
+    """The parameters and results of a function, or of a public variable's getter."""
+    if function["nodeType"] == "FunctionDefinition":
+        return parameters(function), parameters(function, "returnParameters")
+    keys, type_name = [], function["typeName"]
+    index = {"nodeType": "ElementaryTypeName", "typeDescriptions": {"typeString": "uint256"}}
+    while inner := type_name.get("valueType") or type_name.get("baseType"):
+        keys.append({"typeName": type_name.get("keyType", index)})
+        type_name = inner
+    return keys, [{"typeName": type_name}]
+
+
+def external_members(program: Program, contract: Node) -> list[Node]:
+    """Its functions and getters that can be called from outside, inherited ones included."""
+    members = (member for base in program.bases(contract) for member in base["nodes"])
+    named = (each for each in members if each["nodeType"] in ("FunctionDefinition", "VariableDeclaration"))
+    return [each for each in named if each["name"] and each["visibility"] in ("public", "external")]
+
+
 def definition(program: Program, type_name: Node) -> Node:
     """The contract, struct, enum or value type that is named, or the type name itself if it is built in."""
     return program.declaration(type_name) or type_name
 
 
 def elementary(program: Program, type_name: Node) -> str:
-    """The ABI's name for a type that is neither an array nor a struct."""
+    """The ABI's name for a type that is not an array."""
     defined = definition(program, type_name)
-    known = {"ContractDefinition": "address", "EnumDefinition": "uint8"}.get(defined["nodeType"])
+    known = {"ContractDefinition": "address", "EnumDefinition": "uint8", "StructDefinition": "tuple"}.get(
+        defined["nodeType"]
+    )
     return known or type_string(defined.get("underlyingType", defined)).split()[0]
 
 

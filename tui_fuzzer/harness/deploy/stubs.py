@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from tui_fuzzer.harness.deploy.choices import Choice
 from tui_fuzzer.harness.deploy.constants import integer_range
 from tui_fuzzer.harness.deploy.names import hints, plain, unused
-from tui_fuzzer.harness.deploy.spelling import Speller, definition, elementary, is_reference, parameters
+from tui_fuzzer.harness.deploy.spelling import Speller, definition, elementary, interface_of, is_reference
 from tui_fuzzer.solidity.ast import Node
 
 _PRICE = "price|rate|answer|quote|value|peek|read|consult|twap"
@@ -34,7 +34,7 @@ class Stub:
     has_price: bool = False
 
     def answer(self, function: Node) -> None:
-        taken, given = _signature(function)
+        taken, given = interface_of(function)
         accounts = [n for n, each in enumerate(taken) if self._elementary(each) == "address"]
         names: list[str] = []
         for each in given:
@@ -111,15 +111,3 @@ def _only_reads(function: Node) -> bool:
 def _converted(code: str, kind: str) -> str:
     signed = f"int256({code})" if kind.startswith("int") else code
     return signed if kind.endswith("int256") else f"{kind}({signed})"
-
-
-def _signature(function: Node) -> tuple[list[Node], list[Node]]:
-    """The parameters and results of a function, or of a public variable's getter."""
-    if function["nodeType"] == "FunctionDefinition":
-        return parameters(function), parameters(function, "returnParameters")
-    keys, type_name = [], function["typeName"]
-    index = {"nodeType": "ElementaryTypeName", "typeDescriptions": {"typeString": "uint256"}}
-    while inner := type_name.get("valueType") or type_name.get("baseType"):
-        keys.append({"typeName": type_name.get("keyType", index)})
-        type_name = inner
-    return keys, [{"typeName": type_name}]

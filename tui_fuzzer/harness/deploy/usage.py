@@ -75,6 +75,11 @@ class Usage:
         )
 
     @cached_property
+    def is_checked_for_code(self) -> bool:
+        accesses = (node for node in self.flow.nodes("MemberAccess") if node["memberName"] == "code")
+        return any(self._holds(access["expression"]) for access in accesses)
+
+    @cached_property
     def is_minted_to(self) -> bool:
         functions = (self._program.node(node["scope"]) for node in self._declarations)
         return any(hints(function.get("name", ""), "mint") for function in functions)
