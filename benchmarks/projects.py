@@ -35,7 +35,7 @@ def install(root, name, version):
 
 def install_forge_std(root):
     """Its makers publish no package, so this is the copy of 1.9.7 inside another one."""
-    source = npm_package("@layerzerolabs/toolbox-foundry", "0.1.13") / "lib/forge-std/src"
+    source = npm_package("@layerzerolabs/toolbox-foundry", "0.1.13") / "lib/forge-std"
     shutil.copytree(source, root / "lib/forge-std/src", dirs_exist_ok=True)
 
 

@@ -54,6 +54,16 @@ class Project:
             raise FuzzerError(f"There is no file {path}.")
         return read_source(real)
 
+    def writable(self, path: str) -> Path:
+        """Where to write a test file. A link, which may have come with a clone, must not lead us elsewhere."""
+        real, root = (self.root / path).resolve(), self.root.resolve()
+        tests = (root / self.test_dir).resolve()
+        if not (tests.is_relative_to(root) and real.is_relative_to(tests)):
+            raise FuzzerError(
+                f"{path} is behind a link that leaves the test folder.", "Remove the link, then run again."
+            )
+        return real
+
     def own_sources(self) -> list[str]:
         files = (self.root / self.source_dir).rglob("*.sol")
         paths = (file.relative_to(self.root).as_posix() for file in files if file.is_file())

@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Mapping, Sequence
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,12 @@ from tui_fuzzer.toolchain.forge import find_forge
 from tui_fuzzer.toolchain.process import Completed
 
 _ENTRIES = "tui-fuzzer-entries"
+
+
+class Verbosity(Enum):
+    QUIET = ()
+    LOGS = ("-vv",)
+    TRACES = ("-vvvvv",)
 
 
 class Scratch:
@@ -53,10 +60,10 @@ class Scratch:
 
     def test(
         self,
-        contract: str,
+        contract: str | None,
         *,
         only: Sequence[str] = (),
-        traces: bool = False,
+        verbosity: Verbosity = Verbosity.LOGS,
         env: Mapping[str, str] = {},
         seed: int = 0,
         fuzz_runs: int = 256,
@@ -64,10 +71,10 @@ class Scratch:
         """Run the tests of one contract that was compiled here, or `only` those with the given names."""
         # Forge would replay a stored failure first, even against a changed test.
         shutil.rmtree(self._folder / "failures", ignore_errors=True)
-        arguments = ["test", "--json", "--match-contract", f"^{_pattern(contract)}$"]
+        arguments = ["test", "--json", *(["--match-contract", f"^{_pattern(contract)}$"] if contract else [])]
         arguments += ["--fuzz-seed", str(seed), "--fuzz-runs", str(fuzz_runs)]
         arguments += ["--match-test", rf"^({'|'.join(map(_pattern, only))})\("] if only else []
-        done = self._forge(arguments + (["-vvvv"] if traces else []), env, self._timeout)
+        done = self._forge([*arguments, *verbosity.value], env, self._timeout)
         results = parse_results(done.stdout)
         if results is None and done.returncode:
             raise FuzzerError(f"forge failed: {_complaint(done)}", "`tui-fuzzer doctor` checks the toolchain.")
@@ -88,7 +95,9 @@ class Scratch:
         }
         config = generated_config(self._project.config, _ENTRIES, self._folder)
         self._root.mkdir(parents=True, exist_ok=True)
-        texts = {**sources, **stubs, "foundry.toml": config}
+        # A comment can change forge's settings for a test. The same length keeps solc's offsets.
+        inert = {path: text.replace("forge-config", "forge_config") for path, text in sources.items()}
+        texts = {**inert, **stubs, "foundry.toml": config}
         wanted = {(self._root / path).resolve(): text.encode() for path, text in texts.items()}
         stale = [file for file in (self._folder / "copy").rglob("*") if file.is_file() and file not in wanted]
         fresh = {file: data for file, data in wanted.items() if not file.exists() or file.read_bytes() != data}

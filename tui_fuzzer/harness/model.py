@@ -4,7 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.solidity.contract import Contract, Function
+
+GUESS_MARK = "@dev A guess for this contract, so a failure may be no bug."
+"""In the comment of a built-in property that does not surely apply."""
 
 StandInKind = Literal["erc20", "erc721", "erc4626", "weth", "feed", "project", "stub"]
 
@@ -39,47 +43,29 @@ class Deployment:
     type_imports: Mapping[str, str] = field(default_factory=dict)
     """The file from which to import `deployed.name`, each top-level name in its ABI, and each stand-in's type."""
 
-
-ArgumentKind = Literal["caller", "account", "contract", "amount", "ether", "id", "time", "choice", "other"]
-
-
-@dataclass(frozen=True)
-class Argument:
-    name: str
-    type: Literal["address", "uint256", "int256", "bytes32"]
-    kind: ArgumentKind
+    @property
+    def tokens(self) -> list[StandIn]:
+        return [each for each in self.stand_ins if each.kind in ("erc20", "erc4626", "weth")]
 
 
 @dataclass(frozen=True)
 class Action:
-    """One call that the handler can make."""
+    """One kind of call that the handler can make."""
 
-    name: str
-    """Such as `tryDeposit`. It takes `arguments` and returns whether the call succeeded."""
-    picker: str
-    """Such as `pickDeposit`. It takes `arguments` and returns them with every seed resolved."""
-    arguments: tuple[Argument, ...]
+    signature: str
     function: Function | None
     """None for what the world does: time passing, a donation, a new price."""
 
 
 @dataclass(frozen=True)
-class Builtin:
-    name: str
-    statement: str
-    certain: bool
-    """Whether the rule surely applies to this contract. A guess is at most `suspect`."""
-    covers: frozenset[str] = frozenset()
-    """Names of the target's functions and getters whose relation it already checks."""
-
-
-@dataclass(frozen=True)
 class Harness:
     deployment: Deployment
+    study: Study
     handler_contract: str
     handler_path: str
     actions: tuple[Action, ...]
-    builtins_path: str | None
-    builtins: tuple[Builtin, ...]
+    builtins_path: str
+    covered: frozenset[tuple[str, str]]
+    """Each function's signature and quantity's name whose relation a built-in property already checks."""
     files: Mapping[str, str]
-    """The generated text of every harness file, the deployment's included."""
+    """The text of every harness file, with the user's edits."""

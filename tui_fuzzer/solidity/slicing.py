@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from tui_fuzzer.solidity.ast import Node, documentation, walk
 from tui_fuzzer.solidity.contract import Contract, Function
-from tui_fuzzer.solidity.syntax import Edit, apply_edits, descendants, parse
+from tui_fuzzer.solidity.members import without_comments
 
 _CODE = ("FunctionDefinition", "ModifierDefinition")
 _DATA = ("StructDefinition", "EnumDefinition", "UserDefinedValueTypeDefinition")
@@ -83,7 +83,7 @@ def _render(contract: Contract, nodes: Iterable[Node], comments: bool) -> str:
         code = contract.program.text_of(node).replace("\r\n", "\n") + (
             ";" if node["nodeType"] == "VariableDeclaration" else ""
         )
-        first, _, rest = (code if comments else _without_comments(code)).partition("\n")
+        first, _, rest = (code if comments else without_comments(code)).partition("\n")
         doc = _natspec(inherited_docs.get(node["id"]) or documentation(node)) if comments else ""
         members.append(doc + first + ("\n" + textwrap.dedent(rest) if rest else ""))
     keyword = "library" if contract.kind == "library" else "contract"
@@ -93,8 +93,3 @@ def _render(contract: Contract, nodes: Iterable[Node], comments: bool) -> str:
 
 def _natspec(doc: str) -> str:
     return "".join(f"/// {line.strip()}\n" for line in doc.splitlines() if line.strip())
-
-
-def _without_comments(code: str) -> str:
-    comments = descendants(parse(code), "comment")
-    return apply_edits(code, [Edit(comment.start_byte, comment.end_byte, "") for comment in comments])

@@ -4,10 +4,10 @@ from decimal import Decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tui_fuzzer.harness.deploy.names import plain, unused
 from tui_fuzzer.harness.deploy.rehearsal import NOW
 from tui_fuzzer.harness.deploy.values import fitting
 from tui_fuzzer.harness.deploy.wrapper import natspec
+from tui_fuzzer.solidity.names import plain, unused
 
 UNITS = {"": 1, "minutes": 60, "hours": 3_600, "days": 86_400}
 ROUND = st.builds(lambda n, unit: n * unit, st.integers(-500, 500), st.sampled_from([1, 60, 86_400, 10**18]))

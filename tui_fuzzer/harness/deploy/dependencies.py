@@ -11,7 +11,6 @@ from tui_fuzzer.harness.deploy.arguments import Addresses
 from tui_fuzzer.harness.deploy.choices import Choice, Dependency
 from tui_fuzzer.harness.deploy.flow import Flow
 from tui_fuzzer.harness.deploy.layout import Layout, reserved_names
-from tui_fuzzer.harness.deploy.names import capitalised, plain, unused
 from tui_fuzzer.harness.deploy.recipe import Recipe
 from tui_fuzzer.harness.deploy.rehearsal import FIRST_CONTRACT
 from tui_fuzzer.harness.deploy.spelling import Speller
@@ -21,6 +20,7 @@ from tui_fuzzer.harness.deploy.usage import Usage
 from tui_fuzzer.harness.model import StandIn
 from tui_fuzzer.solidity.ast import Node
 from tui_fuzzer.solidity.contract import Contract
+from tui_fuzzer.solidity.names import capitalised, plain, unused
 
 _MAX_DEPTH = 2
 _MAX_IMPLEMENTATIONS = 3

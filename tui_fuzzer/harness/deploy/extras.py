@@ -7,13 +7,13 @@ from tui_fuzzer.harness.deploy.arguments import Input, Leaf, inputs_of
 from tui_fuzzer.harness.deploy.choices import Choice, Dependency
 from tui_fuzzer.harness.deploy.dependencies import Dependencies
 from tui_fuzzer.harness.deploy.flow import inputs
-from tui_fuzzer.harness.deploy.names import hints
 from tui_fuzzer.harness.deploy.recipe import Recipe
 from tui_fuzzer.harness.deploy.spelling import definition, parameters
 from tui_fuzzer.harness.deploy.standards import ERC20, Standard, recognise
 from tui_fuzzer.harness.deploy.usage import Usage
 from tui_fuzzer.solidity.ast import Node, walk
 from tui_fuzzer.solidity.contract import Function
+from tui_fuzzer.solidity.names import hints
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from tui_fuzzer.foundry.target import load_target
 from tui_fuzzer.foundry.workspace import Workspace
 from tui_fuzzer.harness.deploy.arguments import takes_ether
 from tui_fuzzer.harness.deploy.layout import Layout, reserved_names
-from tui_fuzzer.harness.deploy.names import hints, plain, unused
 from tui_fuzzer.harness.deploy.spelling import definition, external_members, parameters
 from tui_fuzzer.harness.model import StandIn
 from tui_fuzzer.solidity.ast import Node, type_string, walk
 from tui_fuzzer.solidity.contract import Contract
+from tui_fuzzer.solidity.names import hints, plain, unused
 
 _ADMIN = "owner|admin|governor|governance|deployer"
 

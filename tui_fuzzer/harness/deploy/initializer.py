@@ -3,9 +3,9 @@
 import re
 
 from tui_fuzzer.harness.deploy.flow import Flow
-from tui_fuzzer.harness.deploy.names import hints
 from tui_fuzzer.solidity.ast import Node, walk
 from tui_fuzzer.solidity.contract import Function
+from tui_fuzzer.solidity.names import hints
 
 _NAME = "init|initialize|initialise|setup"
 _MODIFIER = re.compile(r"initiali[sz]er", re.IGNORECASE)

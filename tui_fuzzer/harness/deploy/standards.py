@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tui_fuzzer.harness.deploy.layout import stand_in_source
-from tui_fuzzer.harness.deploy.names import hints, words
 from tui_fuzzer.harness.deploy.spelling import elementary, external_members, interface_of
 from tui_fuzzer.harness.deploy.usage import Usage
 from tui_fuzzer.harness.model import StandInKind
 from tui_fuzzer.solidity.ast import Node, Program
+from tui_fuzzer.solidity.names import hints, words
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from tui_fuzzer.harness.deploy.choices import Choice
 from tui_fuzzer.harness.deploy.constants import integer_range
-from tui_fuzzer.harness.deploy.names import hints, plain, unused
 from tui_fuzzer.harness.deploy.spelling import Speller, definition, elementary, interface_of, is_reference
 from tui_fuzzer.solidity.ast import Node
+from tui_fuzzer.solidity.names import hints, plain, unused
 
 _PRICE = "price|rate|answer|quote|value|peek|read|consult|twap"
 _REFUSAL = "paused|frozen|blocked|banned|blacklisted|blocklisted|denied|sanctioned|stale|shutdown|locked|expired"

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from tui_fuzzer.harness.deploy.constants import constant
 from tui_fuzzer.harness.deploy.flow import Flow, is_external_call
-from tui_fuzzer.harness.deploy.names import hints
 from tui_fuzzer.solidity.ast import Node, walk
+from tui_fuzzer.solidity.names import hints
 
 # Called on any account that has code, so they do not show that one must have it.
 _CALLBACK = re.compile(r"on[A-Z]\w*Received|onTokenTransfer|tokensReceived|isValidSignature")

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from tui_fuzzer.harness.deploy.choices import Choice
 from tui_fuzzer.harness.deploy.constants import integer_range
-from tui_fuzzer.harness.deploy.names import hints
 from tui_fuzzer.harness.deploy.rehearsal import DEPLOYER, NOW
 from tui_fuzzer.harness.deploy.usage import Usage
+from tui_fuzzer.solidity.names import hints
 from tui_fuzzer.text import as_string_literal
 
 _DAY = 86_400

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from tui_fuzzer.harness.deploy.flow import Flow
 from tui_fuzzer.harness.deploy.initializer import find_initializer
 from tui_fuzzer.harness.deploy.layout import Layout
-from tui_fuzzer.harness.deploy.names import capitalised, hints, plain, unused
 from tui_fuzzer.harness.deploy.spelling import Speller, definition, is_reference, parameters
 from tui_fuzzer.solidity.ast import Node, documentation, type_string, walk
 from tui_fuzzer.solidity.contract import Contract
+from tui_fuzzer.solidity.names import capitalised, hints, plain, unused
 from tui_fuzzer.text import as_comment
 
 _ONLY_DEPLOYER = 'require(msg.sender == _fuzzDeployer, "only the deployer");'

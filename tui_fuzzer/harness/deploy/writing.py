@@ -7,9 +7,9 @@ from tui_fuzzer.harness.deploy.arguments import Input, Picks, takes_ether
 from tui_fuzzer.harness.deploy.choices import Dependency
 from tui_fuzzer.harness.deploy.extras import Extras
 from tui_fuzzer.harness.deploy.layout import Layout
-from tui_fuzzer.harness.deploy.names import plain
 from tui_fuzzer.harness.deploy.recipe import ETHER, PROXY, Recipe
 from tui_fuzzer.harness.deploy.spelling import Speller
+from tui_fuzzer.solidity.names import plain
 
 OBSTACLE = "// edit this:"
 

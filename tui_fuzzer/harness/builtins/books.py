@@ -1,0 +1,188 @@
+"""What a function plainly demands, books and pays, restated through the contract's getters.
+
+On the code as it is, these fail only where a value is silently truncated or wraps. Kept, they notice later changes.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tui_fuzzer.harness.builtins.solvency import asset_of
+from tui_fuzzer.harness.decoding import slots_of
+from tui_fuzzer.harness.model import Deployment
+from tui_fuzzer.harness.study.effects import Write
+from tui_fuzzer.harness.study.study import Study
+from tui_fuzzer.harness.study.terms import COMPARISONS, ETHER, SENDER, THIS, TIME, VALUE, ZERO, Term
+from tui_fuzzer.solidity.contract import Function
+
+_MAX_FACTS = 5
+_MAX_DEMANDS = 4
+
+
+@dataclass(frozen=True)
+class Value:
+    code: str
+    type: str
+    words: str
+
+
+@dataclass(frozen=True)
+class Fact:
+    actual: str
+    expected: Value
+    """As it is worked out before the call."""
+    words: str
+    quantity: str = ""
+
+
+@dataclass(frozen=True)
+class Books:
+    function: Function
+    demands: list[Value]
+    facts: list[Fact]
+    apart: list[str]
+    """Conditions under which two entries would be the same one."""
+    may_truncate: bool
+
+    @property
+    def statement(self) -> str:
+        clauses = [f"needs {' and '.join(each.words for each in self.demands)}"] if self.demands else []
+        *first, last = clauses + [fact.words for fact in self.facts]
+        return f"{self.function.abi.name} {', '.join(first)}{', and ' if first else ''}{last}."
+
+
+class Bookkeeper:
+    def __init__(self, study: Study, deployment: Deployment, function: Function) -> None:
+        self._study = study
+        self._deployment = deployment
+        self._function = function
+        self._effects = study.effects(function)
+        self._slots = {slot.path: slot for slot in slots_of(function) if slot.type}
+        self._apart: list[str] = []
+
+    def books(self) -> Books | None:
+        guards = [g.condition for g in self._effects.guards if not (g.conditional or g.late)]
+        conditions = dict.fromkeys(c for c in guards if not self._study.is_role_check(c) and not self._never_fails(c))
+        demands = [value for value in map(self._value, conditions) if value and value.type == "bool"]
+        facts = [] if self._effects.opaque else [*self._entries(), *self._payments()]
+        may_truncate = any(write.may_wrap for write in self._effects.writes)
+        if not (demands or facts):
+            return None
+        return Books(self._function, demands[:_MAX_DEMANDS], facts[:_MAX_FACTS], self._apart, may_truncate)
+
+    def _never_fails(self, condition: Term) -> bool:
+        """The handler names only real accounts."""
+        sides = [self._value(operand) for operand in condition.operands]
+        is_about_address = any(side and side.type == "address" for side in sides)
+        has_given_side = any(operand.kind in ("argument", "sender") for operand in condition.operands)
+        return (
+            condition.is_operation("!=")
+            and is_about_address
+            and has_given_side
+            and bool({ZERO, THIS} & set(condition.operands))
+        )
+
+    def _entries(self) -> Iterator[Fact]:
+        for write in self._effects.writes:
+            rivals = [other for other in self._effects.writes_to(write.place) if other is not write]
+            clashes = [self._clash(write, other) for other in rivals]
+            place, amount = self._value(write.target), self._amount(write)
+            if write.conditional or not (place and amount) or None in clashes or self._is_stale(*write.target.operands):
+                continue
+            self._apart += [clash for clash in clashes if clash and clash not in self._apart]
+            name = place.words.partition("(")[0]
+            if write.amount == write.target and write.change == "lower":
+                yield Fact(place.code, _typed(Value("0", "", "0"), place.type), f"clears {place.words}", name)
+            elif write.change == "set" and (amount := _typed(amount, place.type)).type == place.type:
+                yield Fact(place.code, amount, f"sets {place.words} to {amount.words}", name)
+            elif write.change != "set" and place.type == "uint256" and amount.type in ("uint256", ""):
+                expected = Value(f"{place.code} {'+' if write.change == 'raise' else '-'} {amount.code}", "uint256", "")
+                yield Fact(place.code, expected, f"{write.change}s {place.words} by {amount.words}", name)
+
+    def _amount(self, write: Write) -> Value | None:
+        is_meant_in_full = write.change != "set" or not write.may_wrap or write.amount.kind in ("argument", "value")
+        return self._value(write.amount) if is_meant_in_full and not self._is_stale(write.amount) else None
+
+    def _is_stale(self, *terms: Term) -> bool:
+        """Whether it may be read after the call changed it. Clearing counts as coming last, or it would pay zero."""
+        places = set().union(*(term.places for term in terms))
+        return any(write.place in places and write.amount != write.target for write in self._effects.writes)
+
+    def _clash(self, one: Write, other: Write) -> str | None:
+        pairs = [pair for pair in zip(one.target.operands, other.target.operands, strict=False) if pair[0] != pair[1]]
+        keys = [self._value(key) for key in pairs[0]] if len(pairs) == 1 and not self._is_stale(*pairs[0]) else []
+        codes = sorted(key.code for key in keys if key)
+        return " == ".join(codes) if len(codes) == 2 else None
+
+    def _payments(self) -> Iterator[Fact]:
+        inflows = self._study.inflows(self._function)
+        for payment in (*self._effects.sends, *inflows):
+            rivals = [
+                other
+                for other in (*self._effects.sends, *inflows)
+                if (other.asset == ETHER) == (payment.asset == ETHER)
+            ]
+            assets = [asset_of(other.asset, self._study, self._deployment) for other in rivals]
+            asset = asset_of(payment.asset, self._study, self._deployment)
+            party, amount = self._value(payment.party), self._value(payment.amount)
+            is_alone = None not in assets and assets.count(asset) == 1 and not payment.conditional
+            if not (asset and party and amount and is_alone) or self._is_stale(payment.party, payment.amount):
+                continue
+            holding, is_inflow = f"held({asset.code}, {party.code})", payment in inflows
+            if payment.amount != VALUE and payment.party != THIS:
+                expected = Value(f"{holding} {'-' if is_inflow else '+'} {amount.code}", "uint256", "")
+                words = (
+                    f"takes {amount.words} of {asset.name} from"
+                    if is_inflow
+                    else f"pays {amount.words} of {asset.name} to"
+                )
+                yield Fact(holding, expected, f"{words} {party.words}")
+
+    def _value(self, term: Term) -> Value | None:
+        if term.number is not None:
+            return Value(str(term.number), "", f"{term.number:,}" if term.number < 10**9 else f"{term.number:.4g}")
+        if term in _KNOWN:
+            return _KNOWN[term]
+        if term.kind == "argument":
+            slot = self._slots.get(str(term.name))
+            return Value(slot.variable, slot.type, slot.parameter.name or slot.variable) if slot else None
+        operands = [value for value in map(self._value, term.operands) if value]
+        if len(operands) != len(term.operands):
+            return None
+        if getter := self._study.getter_of(term.place):
+            wanted = ["uint256" if key.startswith("uint") else key for key in getter.keys]
+            if wanted != [operand.type for operand in operands]:
+                return None
+            words = getter.name + (f"({', '.join(each.words for each in operands)})" if operands else "")
+            wide = "uint256" if getter.output.type.startswith("uint") else getter.output.type
+            return Value(getter.read(*(each.code for each in operands)), wide, words)
+        if term.is_operation("!") and operands[0].type == "bool":
+            return Value(f"!{operands[0].code}", "bool", f"not {operands[0].words}")
+        if len(operands) != 2 or not (
+            term.is_operation(*COMPARISONS) or (term.is_operation("+") and TIME in term.operands)
+        ):
+            return None
+        left, right = _typed(operands[0], operands[1].type), _typed(operands[1], operands[0].type)
+        if left.type != right.type or "bool" in (operands[0].type, operands[1].type):
+            return None
+        result = "uint256" if term.name == "+" else "bool"
+        return Value(f"{left.code} {term.name} {right.code}", result, f"{left.words} {term.name} {right.words}")
+
+
+_KNOWN = {
+    SENDER: Value("call.caller", "address", "the caller"),
+    VALUE: Value("call.value", "uint256", "the ether sent"),
+    TIME: Value("vm.getBlockTimestamp()", "uint256", "now"),
+    THIS: Value("address(target)", "address", "the contract"),
+}
+
+
+def _typed(value: Value, wanted: str) -> Value:
+    """A bare number, as a value of the type beside it."""
+    if value.type or (value.code.startswith("-") and not wanted.startswith("int")):
+        return value
+    if wanted == "bool":
+        flag = "false" if value.code == "0" else "true"
+        return Value(flag, "bool", flag)
+    if wanted == "address":
+        return Value(f"address({value.code})", wanted, "nobody" if value.code == "0" else value.words)
+    return Value(value.code, wanted, value.words) if "int" in wanted else value

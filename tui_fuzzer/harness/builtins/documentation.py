@@ -1,0 +1,44 @@
+"""What a contract's own comments say about who may call a function, and about what a number counts."""
+
+import re
+
+from tui_fuzzer.harness.study.quantities import Quantity
+from tui_fuzzer.harness.study.study import Study
+from tui_fuzzer.solidity.contract import Function
+from tui_fuzzer.solidity.names import hints, words
+
+_OPEN = re.compile(
+    r"\b(any ?one|anybody|every(one|body)|permissionless|open to|any (address|account|caller|user)|public(ly)?"
+    r"|faucet|deliberate|intentional|on purpose|keeper|unrestricted)",
+    re.IGNORECASE,
+)
+_USUAL_ROLES = {"owner", "admin", "administrator", "governance", "governor"}
+_CUMULATIVE = re.compile(
+    r"\b(ever|cumulative|lifetime|all.time|historical|so far|to date|never (decreas|fall|reduc|goes)"
+    r"|not (be )?(reduc|decreas|lower))",
+    re.IGNORECASE,
+)
+
+
+def is_open(function: Function) -> bool:
+    by_name = hints(function.abi.name, "faucet|drip|skim|sync|poke|liquidate|harvest|rebase|public")
+    return by_name or bool(_OPEN.search(function.doc))
+
+
+def is_said_to_be_restricted(study: Study, function: Function) -> bool:
+    holders = [
+        q.name for q in study.quantities if q.output.type == "address" and not q.keys and study.is_appointed(q.place)
+    ]
+    constants = [each.abi.name for each in study.contract.functions if each.abi.name.endswith("_ROLE")]
+    names = _USUAL_ROLES | {" ?".join(word for word in words(name) if word != "role") for name in holders + constants}
+    role = rf"(?:the |an? |current |contract )*`?(?:{'|'.join(sorted(names))})s?`?(?!'s|\w| of\b)"
+    said = rf"\b(only {role}|{role}[ -]only|(callable|called) (only )?by {role}|restricted to {role})"
+    return bool(re.search(said, function.doc, re.IGNORECASE)) and not _OPEN.search(function.doc)
+
+
+def is_cumulative(total: Quantity) -> bool:
+    return bool(_CUMULATIVE.search(f"{' '.join(words(total.name))} {total.function.doc}"))
+
+
+def is_said_to_be_current(total: Quantity) -> bool:
+    return bool(re.search(r"\b(current|held|outstanding|sum of|together|still|right now)", total.function.doc, re.I))

@@ -1,0 +1,65 @@
+"""The arguments of a call, as variables that a rule can name."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tui_fuzzer.harness.deploy.layout import reserved_names
+from tui_fuzzer.solidity.abi import Parameter
+from tui_fuzzer.solidity.contract import Function
+from tui_fuzzer.solidity.names import plain, unused
+
+_RULE_VARIABLES = {"call", "seed", "before", "caller", "account", "sum", "owed", "result", "left", "right"}
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One word at the head of a call's arguments."""
+
+    path: str
+    """The parameter's name, or `terms.size` for a struct's member."""
+    parameter: Parameter
+    type: str
+    """The widest type that holds it. Empty for a word that is only part of an array, bytes or the like."""
+    variable: str
+
+
+def slots_of(function: Function) -> list[Slot]:
+    slots: list[Slot] = []
+    for path, parameter, wide in _words(function.abi.inputs, ""):
+        name = plain(path.rpartition(".")[2])
+        name = {"receiver": "recipient"}.get(name, name)
+        if name in reserved_names() or name in _RULE_VARIABLES:
+            name += "Given"
+        slots.append(Slot(path, parameter, wide, unused(name, {slot.variable for slot in slots})))
+    return slots
+
+
+def decoding(function: Function, code: str) -> str:
+    """The statement that declares those arguments which `code` uses, if it uses any."""
+    slots = slots_of(function)
+    used = [
+        slot
+        for slot in slots
+        if slot.type and re.search(rf"(?<![\w.]){slot.variable}\b(?!\()", re.sub(r'".*?"', "", code))
+    ]
+    if not used:
+        return ""
+    slots = slots[: slots.index(used[-1]) + 1]
+    variables = ", ".join(f"{slot.type} {slot.variable}" if slot in used else "" for slot in slots)
+    types = ", ".join(slot.type or "uint256" for slot in slots)
+    return f"{f'({variables})' if len(slots) > 1 else variables} = abi.decode(call.arguments, ({types}));"
+
+
+def _words(parameters: Sequence[Parameter], prefix: str) -> Iterator[tuple[str, Parameter, str]]:
+    for parameter in parameters:
+        path, abi_type = prefix + parameter.name, parameter.type
+        if re.search(r"\[\]|string|bytes\b", abi_type):
+            yield path, parameter, ""
+        elif fixed := re.fullmatch(r"(.*)\[(\d+)\]", abi_type):
+            element = Parameter("", fixed[1], "", "", parameter.components)
+            yield from ((path, parameter, "") for _ in range(int(fixed[2])) for _ in _words([element], ""))
+        elif parameter.components:
+            yield from _words(parameter.components, f"{path}.")
+        else:
+            yield path, parameter, re.sub(r"(?<=int)\d+", "256", abi_type)

@@ -1,0 +1,54 @@
+"""From a target to a harness that is known to deploy."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from graphlib import TopologicalSorter
+
+from tui_fuzzer.foundry.formatting import formatted
+from tui_fuzzer.foundry.workspace import Workspace
+from tui_fuzzer.harness.builtins import write_builtins
+from tui_fuzzer.harness.deploy import DeploymentFailed, plan_deployment
+from tui_fuzzer.harness.deploy.layout import Layout
+from tui_fuzzer.harness.handler import write_handler
+from tui_fuzzer.harness.model import Deployment, Harness
+from tui_fuzzer.harness.store import Store
+from tui_fuzzer.harness.study.study import Study
+from tui_fuzzer.solidity.contract import Contract
+from tui_fuzzer.solidity.syntax import imported_paths
+
+
+def generate_harness(
+    workspace: Workspace, target: Contract, fixture: str | None, deploys: Callable[[Harness], bool]
+) -> Harness:
+    """Writes it into the project. `deploys` compiles a candidate and runs its `setUp`."""
+    store, layout = Store(workspace.project, target.name), Layout(workspace.project, target.name)
+    kept = store.edited()
+    tried: list[Harness] = []
+
+    def check(deployment: Deployment) -> bool:
+        study = Study(deployment.deployed, deployment.initializer)
+        handler, actions = write_handler(deployment, study)
+        builtins, covered = write_builtins(
+            layout, deployment, study, own_setup=not fixture and layout.setup not in kept
+        )
+        handler_path, builtins_path = layout.own("Handler"), layout.own("Builtins.t")
+        files = layout.with_copies({**deployment.files, handler_path: handler, builtins_path: builtins}, kept)
+        files = _tidied(workspace, files)
+        tried.append(
+            Harness(deployment, study, f"{target.name}Handler", handler_path, actions, builtins_path, covered, files)
+        )
+        return deploys(replace(tried[-1], files=store.reconciled(files)))
+
+    try:
+        plan_deployment(workspace, target, fixture, kept, check)
+    except DeploymentFailed as failure:
+        raise failure.as_written(store.save(_tidied(workspace, dict(failure.files)))) from None
+    return replace(tried[-1], files=store.save(tried[-1].files))
+
+
+def _tidied(workspace: Workspace, files: dict[str, str]) -> dict[str, str]:
+    """Formatted, and each after the files that it imports."""
+    resolve = workspace.project.resolve_import
+    graph = {path: [resolve(path, each, files) for each in imported_paths(text)] for path, text in files.items()}
+    paths = [path for path in TopologicalSorter(graph).static_order() if path in files]
+    return dict(zip(paths, formatted([files[path] for path in paths], workspace.cancel), strict=True))

@@ -1,0 +1,1 @@
+"""Reads from the AST what a contract's functions do, so that rules and arguments can fit it."""

@@ -1,0 +1,77 @@
+"""What one function does to storage and to assets, and what it demands first."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tui_fuzzer.harness.study.terms import Term
+
+
+@dataclass(frozen=True)
+class Write:
+    target: Term
+    """A place, with its keys."""
+    change: Literal["raise", "lower", "set"]
+    amount: Term
+    """By how much, or for `set` the new value. Clearing a place lowers it by itself."""
+    conditional: bool
+    may_wrap: bool = False
+    """Whether a narrowing cast stands between the amount and the place."""
+
+    @property
+    def place(self) -> int:
+        return int(self.target.name)
+
+    @property
+    def keyed(self) -> bool:
+        return bool(self.target.operands)
+
+
+@dataclass(frozen=True)
+class Payment:
+    asset: Term
+    party: Term
+    amount: Term
+    conditional: bool
+
+
+@dataclass(frozen=True)
+class Guard:
+    condition: Term
+    """What must be true for the call to go on."""
+    conditional: bool
+    late: bool
+    """Whether it reads something that the call has already changed."""
+
+
+@dataclass
+class Effects:
+    writes: list[Write] = field(default_factory=list)
+    sends: list[Payment] = field(default_factory=list)
+    takes: list[Payment] = field(default_factory=list)
+    guards: list[Guard] = field(default_factory=list)
+    branches: list[Term] = field(default_factory=list)
+    results: list[Term] = field(default_factory=list)
+    callees: list[Term] = field(default_factory=list)
+    """The other contracts that it calls, tokens included."""
+    modifiers: list[str] = field(default_factory=list)
+    opaque: bool = False
+    """Whether it may do more than is listed, through assembly, a new contract or an unknown call."""
+
+    @property
+    def terms(self) -> list[Term]:
+        """Every value that it looks at, apart from what it stores to."""
+        payments = [term for p in (*self.sends, *self.takes) for term in (p.asset, p.party, p.amount)]
+        stored = [term for write in self.writes for term in (write.amount, *write.target.operands)]
+        conditions = [guard.condition for guard in self.guards]
+        return [*conditions, *self.branches, *self.results, *self.callees, *payments, *stored]
+
+    @property
+    def parts(self) -> list[Term]:
+        return [part for term in self.terms for part in term.parts]
+
+    @property
+    def written(self) -> set[int]:
+        return {write.place for write in self.writes}
+
+    def writes_to(self, place: int | None, *changes: str) -> list[Write]:
+        return [write for write in self.writes if write.place == place and (not changes or write.change in changes)]

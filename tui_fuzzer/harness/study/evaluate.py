@@ -1,0 +1,260 @@
+"""Evaluates expressions to terms, noting the writes and payments on the way."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tui_fuzzer.harness.study.effects import Effects, Guard, Payment, Write
+from tui_fuzzer.harness.study.terms import ETHER, SENDER, THIS, TIME, VALUE, ZERO, Term, negated, operation
+from tui_fuzzer.solidity.ast import Node, type_string
+from tui_fuzzer.solidity.contract import Contract
+
+Scope = dict[int, Term]
+
+_GLOBALS = {
+    "msg.sender": SENDER,
+    "tx.origin": SENDER,
+    "msg.value": VALUE,
+    "block.timestamp": TIME,
+    "block.number": TIME,
+}
+_SAFE_MATH = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
+_ONE = Term("number", 1)
+
+
+class Evaluator(ABC):
+    def __init__(self, contract: Contract) -> None:
+        self.contract = contract
+        self.program = contract.program
+        self.effects = Effects()
+        self.conditional = False
+
+    @abstractmethod
+    def run(self, function: Node, arguments: Sequence[Term]) -> Term:
+        """Follow an internal call."""
+
+    def term(self, node: Node | None, scope: Scope) -> Term:
+        match node:
+            case {"nodeType": "Literal" | "BinaryOperation"} if (number := _constant(node)) is not None:
+                return Term("number", number)
+            case {"nodeType": "Identifier"}:
+                return self._identifier(node, scope)
+            case {"nodeType": "MemberAccess"}:
+                return self._member(node, scope)
+            case {"nodeType": "IndexAccess"}:
+                base, key = self.term(node["baseExpression"], scope), self.term(node.get("indexExpression"), scope)
+                return Term("place", base.name, (*base.operands, key)) if base.place else operation("[]", base, key)
+            case {"nodeType": "BinaryOperation"}:
+                sides = (self.term(node[side], scope) for side in ("leftExpression", "rightExpression"))
+                return operation(node["operator"], *sides)
+            case {"nodeType": "UnaryOperation"}:
+                return self._unary(node, scope)
+            case {"nodeType": "Conditional"}:
+                sides = (self.term(node[side], scope) for side in ("condition", "trueExpression", "falseExpression"))
+                return operation("?", *sides)
+            case {"nodeType": "TupleExpression"}:
+                items = [self.term(item, scope) for item in node["components"]]
+                return items[0] if len(items) == 1 else operation(",", *items)
+            case {"nodeType": "Assignment"}:
+                return self._assignment(node, scope)
+            case {"nodeType": "FunctionCall"}:
+                return self._call(node, scope)
+        return Term("other", node["id"] if node else "")
+
+    def require(self, condition: Term) -> None:
+        for part in condition.split("&&"):
+            if not part.number:
+                self.effects.guards.append(Guard(part, self.conditional, bool(part.places & self.effects.written)))
+
+    def _identifier(self, node: Node, scope: Scope) -> Term:
+        declared = self.program.declaration(node)
+        if not declared:
+            return {"this": THIS, "now": TIME}.get(node.get("name", ""), Term("other", node.get("name", "")))
+        if declared["id"] in scope:
+            return scope[declared["id"]]
+        if declared.get("constant"):
+            return self.term(declared["value"], {})
+        return Term("place" if declared.get("stateVariable") else "other", declared["id"])
+
+    def _member(self, node: Node, scope: Scope) -> Term:
+        owner, member = node["expression"], node["memberName"]
+        if known := _GLOBALS.get(f"{owner.get('name')}.{member}"):
+            return known
+        if member == "max" and (bits := _bits(node)):
+            return Term("number", 2**bits - 1)
+        declared = self.program.declaration(node)
+        if declared and declared.get("constant"):
+            return self.term(declared["value"], {})
+        base = self.term(owner, scope)
+        if member == "balance" and not declared:
+            return Term("balance", "", (ETHER, base))
+        if base.kind == "argument" and declared:
+            return Term("argument", f"{base.name}.{member}")
+        # A member is the same place however it is reached: through a mapping, a pointer or a namespaced slot.
+        if (
+            declared
+            and declared["nodeType"] == "VariableDeclaration"
+            and (base.place or "storage" in type_string(owner))
+        ):
+            return Term("place", declared["id"], base.operands if base.place else ())
+        return operation(f".{member}", base)
+
+    def _unary(self, node: Node, scope: Scope) -> Term:
+        symbol, subject = node["operator"], node["subExpression"]
+        value = self.term(subject, scope)
+        if symbol in ("++", "--"):
+            self.assign(subject, operation(symbol[0], value, _ONE), scope)
+            return value
+        if symbol == "delete":
+            self.assign(subject, ZERO, scope)
+        return negated(value) if symbol == "!" else operation(symbol, value)
+
+    def _assignment(self, node: Node, scope: Scope) -> Term:
+        value = self.term(node["rightHandSide"], scope)
+        if symbol := node["operator"].removesuffix("="):
+            value = replace(operation(symbol, self.term(node["leftHandSide"], scope), value), narrowed=value.narrowed)
+        self.assign(node["leftHandSide"], value, scope)
+        return value
+
+    def assign(self, left: Node, value: Term, scope: Scope) -> None:
+        declared = self.program.declaration(left) if left["nodeType"] == "Identifier" else None
+        if left["nodeType"] == "TupleExpression":
+            for index, item in enumerate(left["components"]):
+                if item:
+                    self.assign(item, item_of(value, index, len(left["components"])), scope)
+        elif declared and not declared.get("stateVariable"):
+            old = scope.get(declared["id"], value)
+            scope[declared["id"]] = operation("?", old, value) if self.conditional and old != ZERO else value
+        elif (target := self.term(left, scope)).place:
+            holder = left.get("expression") or left.get("baseExpression")
+            if not (holder and type_string(holder).endswith(" memory")):
+                self._store(target, value, self._members(type_string(left), left))
+
+    def _store(self, target: Term, value: Term, members: Sequence[Node] = ()) -> None:
+        for index, member in enumerate(members):
+            given = value.operands[index] if value.is_operation("struct") else value
+            field = Term("place", member["id"], target.operands)
+            if value == ZERO:
+                self._store(field, ZERO)
+            elif given != ZERO:
+                self.effects.writes.append(Write(field, "set", given, self.conditional, given.narrowed))
+        if members or value == target:
+            return
+        write = Write(target, "set", value, self.conditional, value.narrowed)
+        if value == ZERO:
+            write = replace(write, change="lower", amount=target)
+        elif value.is_operation("+") and target in value.operands:
+            write = replace(write, change="raise", amount=value.operands[value.operands[0] == target])
+        elif value.is_operation("-") and len(value.operands) == 2 and value.operands[0] == target:
+            write = replace(write, change="lower", amount=value.operands[1])
+        self.effects.writes.append(write)
+
+    def _members(self, type_name: str, node: Node) -> list[Node]:
+        found = re.match(r"t_struct\$_\w+_\$(\d+)", node["typeDescriptions"]["typeIdentifier"] or "")
+        return list(self.program.node(int(found[1]))["members"]) if found and type_name.startswith("struct") else []
+
+    def _call(self, node: Node, scope: Scope) -> Term:
+        callee, ether = node["expression"], None
+        if callee["nodeType"] == "FunctionCallOptions":
+            options = dict(zip(callee["names"], callee["options"], strict=True))
+            callee, ether = callee["expression"], options.get("value")
+        arguments = [self.term(argument, scope) for argument in node["arguments"]]
+        if node["kind"] == "typeConversion":
+            narrows = 0 < _bits(node) < _bits(node["arguments"][0])
+            return replace(arguments[0], narrowed=True) if narrows else arguments[0]
+        declared = self.program.declaration(callee)
+        if node["names"] and declared:
+            given = dict(zip(node["names"], arguments, strict=True))
+            wanted = declared.get("members") or declared.get("parameters", {}).get("parameters", [])
+            arguments = [given[each["name"]] for each in wanted if each["name"] in given]
+        if node["kind"] == "structConstructorCall":
+            return operation("struct", *arguments)
+        name = callee.get("memberName") or callee.get("name", "")
+        kind = callee["typeDescriptions"]["typeIdentifier"] or ""
+        is_bound = "bound_to" in kind or "attached_to" in kind
+        is_inside = kind.startswith(("t_function_internal", "t_function_delegatecall"))
+        if callee["nodeType"] == "MemberAccess" and (is_bound or not is_inside):
+            arguments.insert(0, self.term(callee["expression"], scope))
+        if is_inside and declared and declared["nodeType"] == "FunctionDefinition":
+            return self._internal(callee, declared, arguments)
+        if ether:
+            self.effects.sends.append(Payment(ETHER, arguments[0], self.term(ether, scope), self.conditional))
+        return self._primitive(node, name, kind, arguments, paid=bool(ether))
+
+    def _internal(self, callee: Node, declared: Node, arguments: list[Term]) -> Term:
+        name = declared["name"]
+        is_own = any(member is declared for member in self.contract.members)
+        if not is_own and name in _SAFE_MATH and len(arguments) >= 2 and declared["stateMutability"] == "pure":
+            return operation(_SAFE_MATH[name], *arguments[:2])
+        if not is_own and re.fullmatch(r"(safeCastTo|toU?[iI]nt)\d+", name):
+            return arguments[0]
+        if not is_own and self._payment(name, arguments):
+            return _ONE
+        is_virtual_call = callee["nodeType"] == "Identifier"
+        return self.run(
+            self.program.implementation(declared, self.contract.node) if is_virtual_call else declared, arguments
+        )
+
+    def _primitive(self, node: Node, name: str, kind: str, arguments: list[Term], paid: bool) -> Term:
+        if kind.startswith("t_function_require"):
+            self.require(arguments[0])
+        elif kind.startswith("t_function_arraypush") and arguments[0].place and len(arguments) == 2:
+            element = Term("place", arguments[0].name, (*arguments[0].operands, operation(".length", arguments[0])))
+            self._store(element, arguments[1], self._members(type_string(node["arguments"][0]), node["arguments"][0]))
+        elif kind.startswith(("t_function_transfer", "t_function_send")):
+            self.effects.sends.append(Payment(ETHER, arguments[0], arguments[1], self.conditional))
+            return _ONE
+        elif kind.startswith(("t_function_external", "t_function_bare", "t_function_creation")):
+            if self._payment(name, arguments):
+                return _ONE
+            if name == "balanceOf" and len(arguments) == 2:
+                return Term("balance", "", tuple(arguments))
+            if paid and name == "call":
+                return operation(",", _ONE, ZERO)
+            self.effects.callees += arguments[:1]
+            self.effects.opaque |= "_view" not in kind and "_pure" not in kind
+        return operation(f"{name}()", *arguments)
+
+    def _payment(self, name: str, arguments: list[Term]) -> bool:
+        """Token and ether transfers are known by the names that every library gives them."""
+        name = name.lower().removeprefix("force").removeprefix("safe")
+        match name, arguments:
+            case "transfer", [asset, party, amount]:
+                self.effects.sends.append(Payment(asset, party, amount, self.conditional))
+            case "transferfrom", [asset, source, party, amount] if source == THIS:
+                self.effects.sends.append(Payment(asset, party, amount, self.conditional))
+            case "transferfrom", [asset, source, party, amount]:
+                if party == THIS:
+                    self.effects.takes.append(Payment(asset, source, amount, self.conditional))
+            case "sendvalue" | "transfereth", [party, amount, *_]:
+                self.effects.sends.append(Payment(ETHER, party, amount, self.conditional))
+                return True
+            case _:
+                return False
+        self.effects.callees.append(arguments[0])
+        return True
+
+
+def item_of(value: Term, index: int, count: int) -> Term:
+    if count == 1:
+        return value
+    return (
+        value.operands[index]
+        if value.is_operation(",") and len(value.operands) == count
+        else operation(f"#{index}", value)
+    )
+
+
+def _constant(node: Node) -> int | None:
+    if node.get("kind") == "bool":
+        return int(node["value"] == "true")
+    if type_string(node).startswith("address"):
+        return int(node["value"], 16) if node.get("kind") == "number" else None
+    found = re.fullmatch(r"int_const (-?\d+)", type_string(node))
+    return int(found[1]) if found else None
+
+
+def _bits(node: Node) -> int:
+    found = re.fullmatch(r"uint(\d+)", type_string(node))
+    return int(found[1]) if found else 0

@@ -1,0 +1,109 @@
+"""Expressions with casts, local variables and internal calls resolved away, so that equal values compare equal."""
+
+import operator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+Kind = Literal["number", "argument", "sender", "value", "time", "this", "place", "balance", "operation", "other"]
+
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==", "&&": "||", "||": "&&"}
+_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda left, right: left // right if right else 0,
+    "**": lambda left, right: left ** min(abs(right), 256),
+    "<<": lambda left, right: left << min(abs(right), 256),
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    kind: Kind
+    name: str | int = ""
+    """A number's value, an argument's name, an operator, or the id of a place's variable or struct member."""
+    operands: tuple["Term", ...] = ()
+    """For a place, its keys. For a balance, the asset and the holder."""
+    getter: int | None = None
+    """The id of the function that returned it."""
+    narrowed: bool = False
+    """Whether it went through a cast that silently drops high bits."""
+    _hash: int = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        # Terms share their operands, so comparing them as trees could take exponential time.
+        object.__setattr__(self, "_hash", hash((self.kind, str(self.name), self.operands)))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Term) and self._hash == other._hash
+
+    @cached_property
+    def parts(self) -> tuple["Term", ...]:
+        """Itself and everything in it, each once."""
+        inside = (part for operand in self.operands for part in operand.parts)
+        return tuple({(part, part.getter): part for part in (self, *inside)}.values())
+
+    @property
+    def number(self) -> int | None:
+        return int(self.name) if self.kind == "number" else None
+
+    @property
+    def place(self) -> int | None:
+        return int(self.name) if self.kind == "place" else None
+
+    @property
+    def places(self) -> set[int]:
+        return {int(part.name) for part in self.parts if part.kind == "place"}
+
+    def has(self, kind: Kind) -> bool:
+        return any(part.kind == kind for part in self.parts)
+
+    def is_operation(self, *symbols: str) -> bool:
+        return self.kind == "operation" and self.name in symbols
+
+    def split(self, symbol: str) -> Iterator["Term"]:
+        """The operands of a chain such as `a && b && c`."""
+        if self.is_operation(symbol):
+            for operand in self.operands:
+                yield from operand.split(symbol)
+        else:
+            yield self
+
+
+SENDER = Term("sender")
+VALUE = Term("value")
+TIME = Term("time")
+THIS = Term("this")
+ETHER = Term("other", "ether")
+ZERO = Term("number", 0)
+
+
+def operation(symbol: str, *operands: Term) -> Term:
+    numbers = [operand.number for operand in operands if operand.number is not None]
+    if symbol in _ARITHMETIC and len(numbers) == len(operands) == 2:
+        return Term("number", int(_ARITHMETIC[symbol](*numbers)))
+    if symbol in ("==", "!=") and set(operands) in ({SENDER, ZERO}, {THIS, ZERO}):
+        return Term("number", int(symbol == "!="))
+    if symbol in ("==", "!=") and operands[0] == operands[1] and operands[0].kind in ("sender", "argument"):
+        return Term("number", int(symbol == "=="))
+    return Term("operation", symbol, operands)
+
+
+def negated(condition: Term) -> Term:
+    if condition.number is not None:
+        return Term("number", int(not condition.number))
+    if condition.is_operation("!"):
+        return condition.operands[0]
+    if condition.is_operation("&&", "||"):
+        return operation(_OPPOSITE[str(condition.name)], *map(negated, condition.operands))
+    if condition.is_operation(*COMPARISONS):
+        return operation(_OPPOSITE[str(condition.name)], *condition.operands)
+    return operation("!", condition)

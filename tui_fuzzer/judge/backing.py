@@ -1,0 +1,123 @@
+"""Whether a failure is a counterexample, a suspect, or only a wrong guess. docs/verdicts.md gives the rules."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from tui_fuzzer.judge.campaign import Observed
+from tui_fuzzer.judge.shrink import accounts_in, leaves, numbers_in, with_arguments
+from tui_fuzzer.judge.steps import NOBODY, Step, is_address
+from tui_fuzzer.results import Status
+
+_ORDINARY = (10**3, 10**4, 10**6, 10**9, 10**15, 10**18, 5 * 10**18, 10**21, 10**24)
+_VARIANTS = 24
+
+
+class Standing(StrEnum):
+    CERTAIN = "certain"
+    """A standard, a built-in rule that surely applies, or what the user wrote or confirmed."""
+    UNSURE = "unsure"
+    """A built-in rule that is a guess for this contract."""
+    PROPOSED = "proposed"
+    """Solidity from the model."""
+    STATED = "stated"
+    """A claim that restates the contract's documentation or the user's rule, as the model read it."""
+    GUESSED = "guessed"
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    observed: Observed
+    is_equality: bool
+    is_rounding: bool
+    is_innocent: bool
+
+
+def is_plainly_wrong(standing: Standing, observed: Observed) -> bool:
+    """A guess that ordinary calls often break is dropped without a closer look."""
+    return standing is Standing.GUESSED and observed.ordinary_passes < max(10, 20 * observed.ordinary_failures)
+
+
+def weigh(standing: Standing, facts: Circumstances) -> tuple[Status, str]:
+    passes, failures = facts.observed.ordinary_passes, facts.observed.ordinary_failures
+    if standing is Standing.CERTAIN:
+        return Status.BROKEN, "It fails, and the failure replays."
+    if standing is Standing.UNSURE:
+        return Status.SUSPECT, "It fails, but the rule is only a guess for this contract."
+    excuse = (
+        "It misses only by rounding."
+        if facts.is_rounding
+        else "It fails only on an edge such as zero or paying oneself."
+    )
+    is_excused = facts.is_rounding or facts.is_innocent
+    if standing is Standing.GUESSED:
+        if is_excused or not facts.is_equality:
+            return (
+                Status.INVALID,
+                f"An undocumented guess. {excuse if is_excused else 'Nothing says that it should hold.'}",
+            )
+        if failures:
+            return (
+                Status.SUSPECT,
+                f"An undocumented guess, though it held on {passes:,} of {passes + failures:,} ordinary calls.",
+            )
+    if standing is Standing.PROPOSED and facts.is_equality and is_excused:
+        return Status.SUSPECT, excuse
+    if not passes:
+        return (
+            Status.SUSPECT,
+            "It never held after an ordinary call of what breaks it, so it may be a wrong expectation.",
+        )
+    if standing is Standing.STATED and (passes < 4 * failures or (is_excused and facts.is_equality)):
+        return (
+            Status.SUSPECT,
+            "It fails on many ordinary calls, so the sentence may have been misread. Accept it if it is right.",
+        )
+    return Status.BROKEN, "It holds for ordinary values and fails for these."
+
+
+def is_innocent_edge(step: Step) -> bool:
+    """Shrinking has already tried ordinary values and distinct accounts, so an edge that is left is needed."""
+    accounts = accounts_in(step)
+    return 0 in numbers_in(step) or NOBODY in accounts or len(set(accounts)) < len(accounts)
+
+
+def ordinary_variants(step: Step, accounts: Sequence[str]) -> list[Step]:
+    """The same test with amounts from 1e3 to 1e24 and distinct accounts. Its flags stay as they were."""
+    if not any(type(value) is int or is_address(value) for value in leaves(step.arguments)):
+        return []
+    dice = random.Random(0)
+
+    def variant(uniform: int | None) -> Step:
+        people = iter([*accounts] * len(list(leaves(step.arguments))))
+
+        def ordinary(value: object) -> object:
+            if isinstance(value, tuple):
+                return tuple(map(ordinary, value))
+            return (
+                (uniform or dice.choice(_ORDINARY))
+                if type(value) is int
+                else next(people)
+                if is_address(value)
+                else value
+            )
+
+        # A narrow type takes the largest of these that fits.
+        narrow = with_arguments(
+            with_arguments(step, [_filled(each, 100) for each in step.arguments]),
+            [_filled(each, 1000) for each in step.arguments],
+        )
+        return with_arguments(narrow, [ordinary(each) for each in step.arguments])
+
+    return [variant(uniform) for uniform in (*_ORDINARY, *[None] * (_VARIANTS - len(_ORDINARY)))]
+
+
+def _filled(value: object, number: int) -> object:
+    return (
+        tuple(_filled(item, number) for item in value)
+        if isinstance(value, tuple)
+        else number
+        if type(value) is int
+        else value
+    )

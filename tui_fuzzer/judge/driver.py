@@ -1,0 +1,98 @@
+"""Hands jobs to skeletons/Driver.sol.j2, which forge runs beside the tests."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from eth_abi.abi import decode, encode
+
+from tui_fuzzer.errors import FuzzerError
+from tui_fuzzer.foundry.forge_json import TestResult
+from tui_fuzzer.foundry.scratch import Scratch, Verbosity
+from tui_fuzzer.foundry.traces import Frame
+from tui_fuzzer.judge.probes import sites_in
+from tui_fuzzer.judge.steps import Step
+from tui_fuzzer.solidity.abi import keccak256, selector_of
+from tui_fuzzer.templates import render
+
+DRIVER_PATH = "tui-fuzzer-driver/Driver.sol"
+
+_JOBS = 48
+# The environment of a process is limited in size.
+_MAX_BATCH_BYTES = 300_000
+_OTHER_SENDER = "0x00000000000000000000000000000000000D817E"
+_FORWARD = selector_of("forward(bytes,address,bytes)")
+_CHECKING = keccak256(b"Checking()")
+_ENDED = keccak256(b"Ended(bool,bool,bytes)")
+
+
+def driver_source() -> str:
+    return render("Driver.sol.j2", jobs=_JOBS)
+
+
+@dataclass(frozen=True)
+class Replay:
+    deployed: bool
+    passed: bool
+    output: bytes
+    sites: tuple[int, ...]
+    """The probes that the last step went through."""
+    trace: Frame | None
+
+
+@dataclass(frozen=True)
+class Driver:
+    scratch: Scratch
+    artifact: str
+    """The test contract, as `path:Name`."""
+    has_setup: bool
+
+    def replay(
+        self, cases: Sequence[Sequence[Step]], traced: bool = False, preludes: Sequence[bytes] = ()
+    ) -> list[Replay]:
+        """Each case starts afresh from `setUp`. Its last step decides."""
+        jobs = [self.job(steps=case, prelude=preludes[index] if preludes else b"") for index, case in enumerate(cases)]
+        return [_as_replay(result) for result in self.carry_out(jobs, Verbosity.TRACES if traced else Verbosity.LOGS)]
+
+    def job(self, steps: Sequence[Step] = (), campaign: bytes = b"", prelude: bytes = b"") -> bytes:
+        """`prelude` is a cheatcode to call before deploying."""
+        values = [self.artifact, self.has_setup, prelude, [step.raw() for step in steps], campaign]
+        return encode(["string", "bool", "bytes", "(address,address,bytes)[]", "bytes"], values)
+
+    def carry_out(self, jobs: Sequence[bytes], verbosity: Verbosity) -> list[TestResult]:
+        results = []
+        for batch in _batches(jobs):
+            env = {f"TUI_FUZZER_JOB_{number}": f"0x{job.hex()}" for number, job in enumerate(batch)}
+            names = [f"test_{number}" for number in range(len(batch))]
+            ran = self.scratch.test(
+                "TuiFuzzerDriver", only=names, verbosity=verbosity, env={**env, "FOUNDRY_SENDER": _OTHER_SENDER}
+            )
+            by_name = {result.name: result for result in ran}
+            if by_name.keys() != set(names):
+                raise FuzzerError("forge did not run the checks.", "`tui-fuzzer doctor` checks the toolchain.")
+            results += [by_name[name] for name in names]
+        return results
+
+
+def _batches(jobs: Sequence[bytes]) -> Iterator[list[bytes]]:
+    batch: list[bytes] = []
+    for job in jobs:
+        if len(batch) == _JOBS or (batch and sum(map(len, [*batch, job])) > _MAX_BATCH_BYTES):
+            yield batch
+            batch = []
+        batch.append(job)
+    if batch:
+        yield batch
+
+
+def _as_replay(result: TestResult) -> Replay:
+    if result.trace:
+        result.trace.children[:] = [
+            each.children[-1] if each.data[:4] == _FORWARD else each for each in result.trace.children
+        ]
+    topics = [log.topics[0] if log.topics else b"" for log in result.logs]
+    if _ENDED not in topics:
+        return Replay(False, False, result.reason.encode(), (), result.trace)
+    deployed, ok, output = decode(["bool", "bool", "bytes"], result.logs[-1 - topics[::-1].index(_ENDED)].data)
+    last_step = result.logs[topics.index(_CHECKING) :] if _CHECKING in topics else ()
+    # An expectation that is still open when the test ends fails it there.
+    return Replay(deployed, ok and result.passed, output, tuple(sites_in(last_step)), result.trace)

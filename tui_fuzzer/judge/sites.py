@@ -1,0 +1,121 @@
+"""The places in a test where it can fail."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from tui_fuzzer.files import digest
+from tui_fuzzer.judge.dependence import Dependence, callee_of, changes_state, is_outward, name_called, with_ancestors
+from tui_fuzzer.judge.tautologies import Tautologies
+from tui_fuzzer.solidity.ast import Node, Program, span, walk
+
+Kind = Literal["assertion", "require", "expectation", "branch", "try", "success"]
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """`branch` and `try` hold a `fail()` that passing means not reaching. `success` follows a call that may be swallowed."""
+
+    kind: Kind
+    node: Node
+    function: int
+    path: str
+    counts: bool
+    """Whether passing it says something about the target."""
+    name: str = ""
+
+    @property
+    def id(self) -> int:
+        return int(digest(f"{self.path} {self.node['src'].rpartition(':')[0]} {self.kind}")[:12], 16)
+
+
+def find_sites(
+    program: Program, function: Node, dependence: Dependence, in_test: bool, own: Collection[int]
+) -> list[Site]:
+    """Outside the tests' own code, in a handler or a mock, `require` is a guard. `own` are the test files' functions."""
+    return list({site.id: site for site in _Finder(program, function, dependence, in_test, own).sites()}.values())
+
+
+class _Finder:
+    def __init__(
+        self, program: Program, function: Node, dependence: Dependence, in_test: bool, own: Collection[int]
+    ) -> None:
+        self._program = program
+        self._function = function
+        self._dependence = dependence
+        self._in_test = in_test
+        self._own = own
+        self._tautologies = Tautologies(program, function)
+
+    def sites(self) -> Iterator[Site]:
+        for node, ancestors in with_ancestors(self._function):
+            call = node.get("errorCall") or node.get("expression") or node.get("initialValue") or {}
+            if node["nodeType"] == "TryStatement" and changes_state(node["externalCall"]):
+                yield self._site("success", node["clauses"][0]["block"], False)
+            elif call.get("nodeType") != "FunctionCall" or ancestors[-1].get("loopExpression") is node:
+                continue
+            elif node["nodeType"] in ("ExpressionStatement", "Return", "RevertStatement"):
+                yield from self._at_statement(node, call, ancestors)
+            elif _keeps_success(node, call) and ancestors[-1]["nodeType"] == "Block":
+                yield self._site("success", node, False)
+
+    def _at_statement(self, node: Node, call: Node, ancestors: Sequence[Node]) -> Iterator[Site]:
+        name = "revert" if node["nodeType"] == "RevertStatement" else name_called(call)
+        if callee_of(call).get("referencedDeclaration") in self._own:
+            return
+        if re.fullmatch(r"expect(Revert|PartialRevert|Emit|Call)\w*", name):
+            yield self._site("expectation", node, True, name)
+        is_revert = name in ("require", "revert") and self._in_test
+        if not (is_revert or (re.fullmatch(r"assert([A-Z]\w*)?|fail", name) and not is_outward(call))):
+            return
+        kind: Kind = "require" if is_revert else "assertion"
+        if is_revert and self._is_precondition(node, call, ancestors):
+            yield self._site(kind, node, False, name)
+        elif node["nodeType"] == "RevertStatement" or self._tautologies.cannot_pass(call):
+            deciders = self._dependence.deciders(ancestors) or self._earlier_exits(node)
+            yield self._site(kind, node, bool(deciders), "fail")
+            for decider in deciders[-1:]:
+                if decider["nodeType"] in ("IfStatement", "TryStatement"):
+                    yield self._site("try" if decider["nodeType"] == "TryStatement" else "branch", decider, True)
+        else:
+            depends = any(map(self._dependence.depends, call["arguments"])) or self._is_decided(node, call, ancestors)
+            yield self._site(kind, node, depends and not self._tautologies.cannot_fail(call), name)
+
+    def _is_decided(self, node: Node, call: Node, ancestors: Sequence[Node]) -> bool:
+        """`try target.f(x) { assertLe(x, cap); }` says when the target accepts."""
+        deciders = self._dependence.deciders(ancestors) or self._earlier_exits(node)
+        return bool(deciders) and any(any(walk(each, "Identifier")) for each in call["arguments"])
+
+    def _earlier_exits(self, node: Node) -> list[Node]:
+        """`if (...) return; fail();` is as much the target's doing as a `fail()` inside the branch."""
+        exits = (
+            above
+            for each, above in with_ancestors(self._function)
+            if each["nodeType"] == "Return" and span(each) < span(node)
+        )
+        return [decider for above in exits for decider in self._dependence.deciders(above)]
+
+    def _is_precondition(self, node: Node, call: Node, ancestors: Sequence[Node]) -> bool:
+        """A `require` before the action, or on whether the action went through, only says which inputs to use."""
+        later = [each for each in walk(self._function, "FunctionCall") if span(each)[0] >= span(node)[1]]
+        flags = {
+            each["declarations"][0]["id"]
+            for each in walk(self._function)
+            if _keeps_success(each, each.get("initialValue") or {})
+        }
+        condition = call["arguments"][0] if name_called(call) == "require" else {}
+        is_about_success = condition.get("referencedDeclaration") in flags or (
+            condition.get("nodeType") == "FunctionCall" and changes_state(condition)
+        )
+        is_in_try = any(each["nodeType"] == "TryStatement" for each in ancestors)
+        return is_about_success or (not is_in_try and any(is_outward(each) and changes_state(each) for each in later))
+
+    def _site(self, kind: Kind, node: Node, counts: bool, name: str = "") -> Site:
+        return Site(kind, node, self._function["id"], self._program.path_of(self._function), counts, name)
+
+
+def _keeps_success(node: Node, call: Node) -> bool:
+    """`(bool ok,) = target.call(...)`."""
+    is_low_level = call.get("nodeType") == "FunctionCall" and name_called(call) == "call"
+    return is_low_level and node["nodeType"] == "VariableDeclarationStatement" and bool(node["declarations"][0])

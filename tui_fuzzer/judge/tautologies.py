@@ -1,0 +1,89 @@
+"""Assertions that are true, or false, whatever the target does."""
+
+from tui_fuzzer.judge.dependence import changes_state, is_cheatcode, name_called
+from tui_fuzzer.solidity.ast import Node, Program, type_string, walk
+
+_RELATIONS = {
+    "Eq": "==",
+    "Ge": ">=",
+    "Le": "<=",
+    "Gt": ">",
+    "Lt": "<",
+    "NotEq": "!=",
+    "ApproxEqAbs": "==",
+    "ApproxEqRel": "==",
+}
+
+
+class Tautologies:
+    def __init__(self, program: Program, function: Node) -> None:
+        self._program = program
+        assigned = {
+            name.get("referencedDeclaration")
+            for node in walk(function, "Assignment")
+            for name in walk(node["leftHandSide"])
+        }
+        calls = (call for call in walk(function, "FunctionCall") if not name_called(call).startswith("assert"))
+        self._is_still = not any(
+            changes_state(call) or (is_cheatcode(call) and name_called(call) != "assume") for call in calls
+        )
+        self._copies = {
+            node["declarations"][0]["id"]: node["initialValue"]
+            for node in walk(function, "VariableDeclarationStatement")
+            if len(node["declarations"]) == 1
+            and node.get("initialValue")
+            and node["declarations"][0]["id"] not in assigned
+        }
+
+    def cannot_fail(self, assertion: Node) -> bool:
+        name, arguments = name_called(assertion).removeprefix("assert").removesuffix("Decimal"), assertion["arguments"]
+        if name in _RELATIONS and len(arguments) >= 2:
+            return self._compared(arguments[0], _RELATIONS[name], arguments[1]) is True
+        return name in ("", "True", "False", "require") and self.truth(arguments[0]) is (name != "False")
+
+    def cannot_pass(self, assertion: Node) -> bool:
+        name = name_called(assertion).removeprefix("assert")
+        is_plain = name in ("", "True", "False", "require")
+        return name in ("fail", "revert") or (is_plain and self.truth(assertion["arguments"][0]) is (name == "False"))
+
+    def truth(self, node: Node) -> bool | None:
+        node = self._resolved(node)
+        match node:
+            case {"nodeType": "Literal", "kind": "bool"}:
+                return bool(node["value"] == "true")
+            case {"nodeType": "UnaryOperation", "operator": "!"}:
+                return None if (inner := self.truth(node["subExpression"])) is None else not inner
+            case {
+                "nodeType": "BinaryOperation",
+                "operator": "||" | "&&",
+                "leftExpression": left,
+                "rightExpression": right,
+            }:
+                sides, decisive = {self.truth(left), self.truth(right)}, node["operator"] == "||"
+                is_either_way = (
+                    self._text(right) == f"!{self._text(left)}" or self._text(left) == f"!{self._text(right)}"
+                )
+                return decisive if decisive in sides or is_either_way else None if None in sides else not decisive
+            case {"nodeType": "BinaryOperation"}:
+                return self._compared(node["leftExpression"], node["operator"], node["rightExpression"])
+        return None
+
+    def _compared(self, left: Node, relation: str, right: Node) -> bool | None:
+        if relation == "<=":
+            left, relation, right = right, ">=", left
+        if self._text(left) == self._text(right) and not any(map(changes_state, walk(left, "FunctionCall"))):
+            return relation in ("==", ">=")
+        is_floor = self._text(right) in ("0", "uint256(0)") and type_string(left).startswith("uint")
+        is_ceiling = self._text(left) in ("type(uint256).max", f"type({type_string(right)}).max")
+        return True if relation == ">=" and (is_floor or is_ceiling) else None
+
+    def _resolved(self, node: Node) -> Node:
+        """A variable stands for what it was given, while nothing can have changed that."""
+        if node["nodeType"] == "TupleExpression" and len(node["components"]) == 1:
+            return self._resolved(node["components"][0])
+        copied = self._copies.get(node.get("referencedDeclaration")) if node["nodeType"] == "Identifier" else None
+        is_fixed = copied and (copied["nodeType"] == "Literal" or copied.get("referencedDeclaration") in self._copies)
+        return self._resolved(copied) if copied and (self._is_still or is_fixed) else node
+
+    def _text(self, node: Node) -> str:
+        return "".join(self._program.text_of(self._resolved(node)).split())

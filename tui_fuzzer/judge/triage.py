@@ -1,0 +1,158 @@
+"""Whose fault a failure is, from the trace and the probes. Revert strings are quoted, never trusted."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from tui_fuzzer.foundry.traces import CHEATCODES, Frame
+from tui_fuzzer.judge.driver import Replay
+from tui_fuzzer.judge.sites import Site
+from tui_fuzzer.judge.steps import SUBJECT, decoded
+from tui_fuzzer.judge.wording import Names, revert_reason
+from tui_fuzzer.solidity.abi import selector_of
+
+CHEATCODE_ERROR = selector_of("CheatcodeError(string)")
+FAILED_ASSERT = selector_of("Panic(uint256)") + (1).to_bytes(32)
+
+_TYPES = ("bool", "uint256", "int256", "address", "bytes32", "string", "bytes", "uint256[]", "address[]")
+_ASSERTIONS = {
+    selector_of(signature): signature
+    for shape in (
+        *("assertTrue(bool", "assertFalse(bool"),
+        *(f"assert{name}({each},{each}" for name in ("Eq", "NotEq", "Ge", "Gt", "Le", "Lt") for each in _TYPES),
+        *(
+            f"assert{name}Decimal({each},{each},uint256"
+            for name in ("Eq", "NotEq", "Ge", "Gt", "Le", "Lt")
+            for each in _TYPES[1:3]
+        ),
+        *(f"assertApproxEq{name}({each},{each},uint256" for name in ("Abs", "Rel") for each in _TYPES[1:3]),
+    )
+    for signature in (f"{shape})", f"{shape},string)")
+}
+_EXPECTED = {
+    "Eq": "",
+    "NotEq": "anything but ",
+    "Ge": "at least ",
+    "Gt": "more than ",
+    "Le": "at most ",
+    "Lt": "less than ",
+}
+# What rounding in a few divisions can lose.
+_DUST = 10
+
+
+@dataclass(frozen=True)
+class Cause:
+    kind: Literal["assertion", "target assert", "invalid"]
+    text: str
+    """Expected against actual, or for `invalid` what to do about it."""
+    site: Site | None = None
+
+    @property
+    def is_equality(self) -> bool:
+        return bool(
+            self.site
+            and (
+                self.site.name == "assertEq"
+                or any(
+                    each.get("operator") == "=="
+                    for each in self.site.node.get("expression", {}).get("arguments", [])[:1]
+                )
+            )
+        )
+
+
+def misses_by_rounding(replay: Replay) -> bool:
+    message = decoded("(string)", replay.output[4:]) if replay.output[:4] == CHEATCODE_ERROR else None
+    numbers = re.search(r"(-?\d+) (?:!=|<=?|>=?) (-?\d+)$", message[0]) if message else None
+    return bool(numbers and abs(int(numbers[1]) - int(numbers[2])) <= _DUST)
+
+
+def triage(replay: Replay, sites: Mapping[int, Site], names: Names) -> Cause:
+    assert replay.trace
+    frames = [frame for frame in replay.trace.children if frame.address != CHEATCODES]
+    if not replay.deployed or not frames:
+        reason = revert_reason(replay.output, names)
+        return Cause("invalid", f"setUp() reverted ({reason}). Fix the deployment: no test can run until it works.")
+    origin = frames[-1].revert_origin()
+    site = sites.get(replay.sites[-1]) if replay.sites else None
+    reason, is_here = revert_reason(replay.output, names), origin.address in (SUBJECT, frames[-1].address)
+    if replay.output.startswith(b"FOUNDRY::"):
+        return Cause("invalid", "vm.assume rejected the input. Use bound(value, low, high) instead.")
+    if origin.address == CHEATCODES and origin.data[:4] in _ASSERTIONS:
+        return _asserted(site, _expected_against_actual(origin, names))
+    if frames[-1].success:
+        # Older test libraries set a flag. Otherwise an expectation was still open at the end.
+        if replay.output == CHEATCODE_ERROR:
+            return _asserted(site, "The assertion failed.")
+        return Cause("invalid", "An expectRevert or expectEmit has no call after it. Put it right before the call.")
+    if replay.output == FAILED_ASSERT:
+        if site and site.name in ("assert", "fail") and is_here:
+            return _asserted(site, "The assert failed.")
+        return Cause("target assert", f"An assert failed in {names.account(origin.address)}.")
+    if site and site.kind == "expectation" and origin.address != CHEATCODES and _is_unmet(origin, replay.output):
+        return _unmet(site, origin, reason, names)
+    if site and site.kind == "require" and is_here and replay.output[:4] != FAILED_ASSERT[:4]:
+        if site.counts:
+            return Cause("assertion", f"The check failed: {reason}.", site)
+        return Cause("invalid", f"Its own require failed ({reason}). Constrain inputs with bound or vm.assume.", site)
+    return Cause("invalid", _own_fault(origin, reason, names))
+
+
+def _asserted(site: Site | None, text: str) -> Cause:
+    if site and not site.counts:
+        return Cause("invalid", "The assertion that fails does not depend on the target. Assert on its state.", site)
+    return Cause("assertion", text, site)
+
+
+def _is_unmet(origin: Frame, output: bytes) -> bool:
+    """Forge turns the outcome of the expected call into an error of its own, which no contract returned."""
+    return output[:4] == CHEATCODE_ERROR or (
+        origin.address == SUBJECT and any(c.success is False for c in origin.children)
+    )
+
+
+def _unmet(site: Site, origin: Frame, reason: str, names: Names) -> Cause:
+    if not site.name.endswith("Revert"):
+        return Cause("assertion", f"The expected event or call did not come: {reason}.", site)
+    call = (
+        origin
+        if origin.address != SUBJECT
+        else next((c for c in reversed(origin.children) if c.address != CHEATCODES), origin)
+    )
+    if call.kind == "STATICCALL" and not names.is_calculation(call.data):
+        return Cause(
+            "invalid", "expectRevert was used up by a getter in the arguments. Read it into a variable first.", site
+        )
+    if "did not revert" in reason:
+        return Cause("assertion", "Expected the call to revert, but it succeeded.", site)
+    return Cause(
+        "invalid", f"The call did revert, with another error ({reason}). Use vm.expectRevert() with no argument.", site
+    )
+
+
+def _own_fault(origin: Frame, reason: str, names: Names) -> str:
+    if origin.address == CHEATCODES:
+        return f"A cheatcode was misused: {reason}."
+    if origin.address != SUBJECT:
+        where = f"{names.account(origin.address)}.{names.function(origin.data)}"
+        return f"{where} refused the call ({reason}). That is its guard, not a bug: bound the inputs, fund or prank the caller."
+    last = next((child for child in reversed(origin.children) if child.address != CHEATCODES), None)
+    if reason.startswith("panic"):
+        return f"The test's own arithmetic failed ({reason}). Limit the inputs with bound(value, low, high)."
+    if last and not last.output and last.success and last.kind != "CREATE" and not origin.output:
+        return "The test called an address with no such contract, or ran out of ether. Deploy or fund it first."
+    return f"The test itself reverted ({reason}). Check its inputs and that the caller has enough ether."
+
+
+def _expected_against_actual(frame: Frame, names: Names) -> str:
+    signature = _ASSERTIONS[frame.data[:4]]
+    values = decoded(signature, frame.data[4:]) or ()
+    name = signature.partition("(")[0].removeprefix("assert").removesuffix("Decimal")
+    arity = 1 if name in ("True", "False") else 3 if "Decimal" in signature or "Approx" in name else 2
+    message = names.sentence(values[arity]) if len(values) > arity and values[arity] != "assertion failed" else ""
+    if arity == 1:
+        return f"{message or 'The assertion failed'}."
+    expected = f"{_EXPECTED.get(name, 'about ')}{names.value(values[1])}"
+    return f"{f'{message}: expected' if message else 'Expected'} {expected}, got {names.value(values[0])}."
