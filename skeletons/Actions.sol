@@ -111,7 +111,7 @@ abstract contract FuzzActions is FuzzValues {
     }
 
     function pickCall(string memory signature, uint256 seed) public view returns (Call memory call) {
-        Dice memory dice = Dice(seed, WORLD, 0);
+        Dice memory dice = Dice(seed, WORLD, 0, address(0));
         dice.caller = someCaller(dice);
         bytes memory arguments = _pickers[signature](dice);
         call = Call(dice.caller, dice.value, signature, arguments, "");
@@ -179,6 +179,13 @@ abstract contract FuzzActions is FuzzValues {
         if (asset == ETHER) return account.balance;
         (bool ok, bytes memory answer) = asset.staticcall(abi.encodeWithSignature("balanceOf(address)", account));
         return ok ? uint256(_firstWord(answer)) : 0;
+    }
+
+    /// The sum of a getter that takes an account, over the actors and the target itself.
+    function sumOverActors(string memory signature) internal view returns (uint256 sum) {
+        for (uint256 i; i <= actors.length; i++) {
+            sum += gauge(Dice(0, i < actors.length ? actors[i] : targetAddress, 0, address(0)), signature);
+        }
     }
 
     function encoded(string memory signature, bytes memory arguments) internal pure returns (bytes memory) {

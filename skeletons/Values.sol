@@ -10,17 +10,21 @@ abstract contract FuzzValues is FuzzActors {
         uint256 seed;
         address caller;
         uint256 value;
+        /// The account that was picked last.
+        address account;
     }
 
     address public targetAddress;
     /// The ERC20 tokens that the target works with.
     address[] internal fuzzTokens;
-    /// Getters of the target whose answers make good amounts. Those that take an account are asked about the caller.
+    /// Getters of the target whose answers make good amounts.
     string[] internal gauges;
 
     uint256[] private _earlierArguments;
     uint256[] private _earlierResults;
     address[] private _earlierAccounts;
+    /// Who last named each account, perhaps to approve it.
+    mapping(address => address) private _namedBy;
 
     function roll(Dice memory dice, uint256 sides) internal pure returns (uint256) {
         dice.seed = uint256(keccak256(abi.encode(dice.seed)));
@@ -44,15 +48,20 @@ abstract contract FuzzValues is FuzzActors {
 
     /// Only the stranger itself ever names the stranger.
     function someAccount(Dice memory dice) internal view returns (address account) {
-        if (chance(dice, 20)) return dice.caller;
-        do {
-            account = someCaller(dice);
-        } while (account == stranger);
+        account = dice.caller;
+        if (chance(dice, 85)) {
+            do {
+                account = someCaller(dice);
+            } while (account == stranger);
+        }
+        dice.account = account;
     }
 
     /// Whose funds a call moves.
     function someOwner(Dice memory dice) internal view returns (address) {
-        return chance(dice, 40) ? dice.caller : someAccount(dice);
+        address patron = _namedBy[dice.caller];
+        if (patron != address(0) && patron != stranger && chance(dice, 60)) return dice.account = patron;
+        return chance(dice, 50) ? dice.account = dice.caller : someAccount(dice);
     }
 
     function mostly(Dice memory dice, address account) internal view returns (address) {
@@ -131,9 +140,10 @@ abstract contract FuzzValues is FuzzActors {
         return value & (type(uint256).max >> (256 - bits));
     }
 
-    /// What a getter of the target says about the caller, or zero if it reverts.
+    /// What a getter of the target says about the caller or the account just picked, or zero if it reverts.
     function gauge(Dice memory dice, string memory signature) internal view returns (uint256) {
-        (bool ok, bytes memory answer) = targetAddress.staticcall(abi.encodeWithSignature(signature, dice.caller));
+        address account = dice.account != address(0) && chance(dice, 50) ? dice.account : dice.caller;
+        (bool ok, bytes memory answer) = targetAddress.staticcall(abi.encodeWithSignature(signature, account));
         return ok && answer.length >= 32 ? abi.decode(answer, (uint256)) : 0;
     }
 
@@ -146,9 +156,16 @@ abstract contract FuzzValues is FuzzActors {
             assembly {
                 word := mload(add(arguments, end))
             }
-            if (word == uint160(stranger)) named = true;
-            else if (word >> 160 == 0 && word >> 140 > 0 && isActor(address(uint160(word)))) _earlierAccounts.push(address(uint160(word)));
-            else _earlierArguments.push(word);
+            address account = address(uint160(word));
+            if (word >> 160 > 0 || word >> 140 == 0) {
+                _earlierArguments.push(word);
+            } else if (account == stranger) {
+                named = true;
+            } else if (isActor(account)) {
+                _earlierAccounts.push(account);
+                // A call that just gives someone a right has no third argument.
+                if (account != caller && arguments.length == 64 && end == 32) _namedBy[account] = caller;
+            }
         }
     }
 

@@ -26,7 +26,7 @@ _ENTRIES = "tui-fuzzer-entries"
 class Verbosity(Enum):
     QUIET = ()
     LOGS = ("-vv",)
-    TRACES = ("-vvvvv",)
+    TRACES = ("-vvvv",)
 
 
 class Scratch:

@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 
 from tui_fuzzer.foundry.formatting import formatted
 from tui_fuzzer.foundry.workspace import Workspace
-from tui_fuzzer.harness.builtins import write_builtins
+from tui_fuzzer.harness.builtins import no_builtins, write_builtins
 from tui_fuzzer.harness.deploy import DeploymentFailed, plan_deployment
 from tui_fuzzer.harness.deploy.layout import Layout
 from tui_fuzzer.harness.handler import write_handler
@@ -18,7 +18,7 @@ from tui_fuzzer.solidity.syntax import imported_paths
 
 
 def generate_harness(
-    workspace: Workspace, target: Contract, fixture: str | None, deploys: Callable[[Harness], bool]
+    workspace: Workspace, target: Contract, fixture: str | None, builtins: bool, deploys: Callable[[Harness], bool]
 ) -> Harness:
     """Writes it into the project. `deploys` compiles a candidate and runs its `setUp`."""
     store, layout = Store(workspace.project, target.name), Layout(workspace.project, target.name)
@@ -28,11 +28,10 @@ def generate_harness(
     def check(deployment: Deployment) -> bool:
         study = Study(deployment.deployed, deployment.initializer)
         handler, actions = write_handler(deployment, study)
-        builtins, covered = write_builtins(
-            layout, deployment, study, own_setup=not fixture and layout.setup not in kept
-        )
+        own_setup = not fixture and layout.setup not in kept
+        rules, covered = write_builtins(layout, deployment, study, own_setup) if builtins else no_builtins(target)
         handler_path, builtins_path = layout.own("Handler"), layout.own("Builtins.t")
-        files = layout.with_copies({**deployment.files, handler_path: handler, builtins_path: builtins}, kept)
+        files = layout.with_copies({**deployment.files, handler_path: handler, builtins_path: rules}, kept)
         files = _tidied(workspace, files)
         tried.append(
             Harness(deployment, study, f"{target.name}Handler", handler_path, actions, builtins_path, covered, files)
@@ -43,7 +42,9 @@ def generate_harness(
         plan_deployment(workspace, target, fixture, kept, check)
     except DeploymentFailed as failure:
         raise failure.as_written(store.save(_tidied(workspace, dict(failure.files)))) from None
-    return replace(tried[-1], files=store.save(tried[-1].files))
+    harness = tried[-1]
+    store.save({path: text for path, text in harness.files.items() if builtins or path != harness.builtins_path})
+    return replace(harness, files=store.reconciled(harness.files))
 
 
 def _tidied(workspace: Workspace, files: dict[str, str]) -> dict[str, str]:

@@ -135,7 +135,9 @@ class _Writer:
             members = zip(self._structs[own_type].fields, parameter.components, strict=True)
             statements = [f"value.{f.name} = {self._value(arguments, c, f'{path}.{c.name}')};" for f, c in members]
             if self._is_shared(parameter):
-                own_dice = "dice = Dice(roll(dice, 3), dice.caller, 0); // few values, so that calls agree on one"
+                own_dice = (
+                    "dice = Dice(roll(dice, 3), dice.caller, 0, address(0)); // few values, so that calls agree on one"
+                )
                 statements.insert(0, own_dice)
         else:
             return arguments.scalar(parameter, path, self._deployment)

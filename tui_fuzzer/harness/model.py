@@ -66,6 +66,6 @@ class Harness:
     actions: tuple[Action, ...]
     builtins_path: str
     covered: frozenset[tuple[str, str]]
-    """Each function's signature and quantity's name whose relation a built-in property already checks."""
+    """What built-in properties already check: a signature, with a quantity's name or a topic such as `access`."""
     files: Mapping[str, str]
     """The text of every harness file, with the user's edits."""

@@ -36,8 +36,6 @@ class Examination:
     effort: Effort
     standing_of: Callable[[Testable], Standing]
     calls: dict[str, CallCount] = field(default_factory=dict)
-    by_generated_handler: bool = False
-    """Whether `calls` are those of the generated handler."""
 
     @property
     def driver(self) -> Driver:
@@ -102,7 +100,7 @@ class Examination:
             verdict = investigator.why_not_deployed()
             yield from ((each, verdict) for each in testables)
             return
-        self.calls, self.by_generated_handler = tally.calls, bool(actions.picked)
+        self.calls = tally.calls
         succeeded = sum(count.ok for count in tally.calls.values())
         watched = list(zip(testables, tally.checks, strict=True))
         for action, observed in zip(actions.foreign, tally.foreign, strict=True):

@@ -31,7 +31,6 @@ class Judged:
 class Judgement:
     judged: list[Judged] = field(default_factory=list)
     calls: dict[str, CallCount] = field(default_factory=dict)
-    by_generated_handler: bool = False
 
 
 class Judge:
@@ -58,6 +57,16 @@ class Judge:
         # The probes keep line numbers, but not offsets.
         return scratch, [Diagnostic(each.file, each.line, each.message, each.code) for each in errors]
 
+    def compile_altered(
+        self, surveys: Sequence[Survey], altered: Mapping[str, str]
+    ) -> tuple[Scratch, list[Diagnostic]]:
+        """The same tests on a changed target, in a build of their own."""
+        probed = {path: text for survey in surveys for path, text in survey.overlay().items()}
+        overlay = {**self.harness.files, **probed, **altered, DRIVER_PATH: driver_source()}
+        return self.workspace.compile(
+            "mutants", [*dict.fromkeys(survey.path for survey in surveys), DRIVER_PATH], overlay
+        )
+
     def deploys(self, scratch: Scratch, survey: Survey) -> bool:
         return Driver(scratch, survey.test_contracts[0].label, has_setup=True).replay([[]])[0].deployed
 
@@ -76,8 +85,7 @@ class Judge:
             explores = always_explores and survey.inherits_handler(contract) and contract.kind == "contract"
             verdicts = examination.verdicts([each for each in testables if each.contract is contract], explores)
             judgement.judged += [Judged(testable, verdict) for testable, verdict in verdicts]
-            if examination.calls and not judgement.by_generated_handler:
-                judgement.calls, judgement.by_generated_handler = examination.calls, examination.by_generated_handler
+            judgement.calls = judgement.calls or examination.calls
         failed = [each for each in judgement.judged if each.verdict.failure]
         proven = dict(zip((each.testable for each in failed), self._reproduced(survey, failed), strict=True))
         judgement.judged = [proven.get(each.testable, each) for each in judgement.judged]
@@ -104,6 +112,11 @@ class Judge:
             else:
                 evidence = f"{each.verdict.evidence} It could not be reproduced in a file of its own."
                 yield replace(each, verdict=replace(each.verdict, status=Status.SUSPECT, evidence=evidence))
+
+    def still_fails(self, reproduction: str) -> bool:
+        project = self.workspace.project
+        is_there = (project.root / reproduction).is_file()
+        return is_there and bool(self._failing({f"{project.test_dir}/Reproduction0.t.sol": project.read(reproduction)}))
 
     def _failing(self, files: Mapping[str, str]) -> set[str]:
         scratch, errors = self.workspace.compile("reproductions", list(files), files)

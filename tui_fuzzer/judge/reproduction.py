@@ -40,7 +40,7 @@ def write_reproduction(
 ) -> str:
     """Its imports are as seen from the test folder. `output` is what the failure reverts with."""
     source = inline(project, survey.path, survey.program.sources)
-    check = f"check{title_of(testable.name)}"
+    check = f"property{title_of(testable.name)}"
     own = survey.program.sources[survey.path]
     if testable.form != "plain" or not re.search(r"\b(playCalls|nextCall|randomCall)\b", own):
         source = _without_randomness(source)

@@ -81,9 +81,18 @@ def _removals(steps: Steps) -> Iterator[tuple[Hashable, Edit]]:
     def remove(index: int, current: Steps) -> Steps:
         return (*current[:index], None, *current[index + 1 :])
 
+    def renumber(index: int, current: Steps) -> Steps:
+        """Without the call that made one thing, later things have lower ids."""
+        later = (
+            step and with_arguments(step, [v - 1 if type(v) is int and 0 < v < 50 else v for v in step.arguments])
+            for step in current[index + 1 :]
+        )
+        return (*current[:index], None, *later)
+
     for index, step in reversed(list(enumerate(steps[:-1]))):
         if step and step.way != "plan":
             yield index, partial(remove, index)
+            yield index, partial(renumber, index)
 
 
 def _simplifications(steps: Steps, accounts: Sequence[str]) -> Iterator[tuple[Hashable, Edit]]:

@@ -127,10 +127,11 @@ class Survey:
     def fingerprint(self, testable: Testable) -> str:
         """Changes with anything that could change its verdict."""
         code = (self.program.text_of(node) for node in self._reach(testable.node, testable.contract))
-        return digest(self._context + testable.name + "".join("".join(code).split()))
+        return digest(self.context + testable.name + "".join("".join(code).split()))
 
     @cached_property
-    def _context(self) -> str:
+    def context(self) -> str:
+        """A digest of all the code but the tests in this file."""
         source = self.program.sources[self.path]
         rest = "".join(without(source, (member for member in members_of(source) if member.is_test)).split())
         return digest(repr(sorted({**self.program.sources, self.path: rest}.items())))
@@ -147,10 +148,16 @@ class Survey:
             is_hidden and any(site.kind == "success" for site in sites) and not any(map(_is_about_a_flag, sites))
         )
         form, about = self._form(contract, node)
+        defect = _defect(contract, node, abi)
+        if form != "plain" and self.inherits_handler(contract) and self._deploys_its_own():
+            defect = "The random calls go to `target`, so a second deployment would never change. Use `target`."
         touches = form != "plain" or any(self._is_target(each) for part in reach for each in walk(part))
-        return Testable(
-            name, contract, node, abi, form, sites, about, _defect(contract, node, abi), touches, may_swallow
-        )
+        return Testable(name, contract, node, abi, form, sites, about, defect, touches, may_swallow)
+
+    def _deploys_its_own(self) -> bool:
+        created = (type_string(each["typeName"]) for each in walk(self.program.units[self.path], "NewExpression"))
+        is_aimed = "targetContract(" in self.program.sources[self.path]
+        return f"contract {self._harness.deployment.deployed.name}" in created and not is_aimed
 
     def _form(self, contract: Contract, node: Node) -> tuple[Form, str]:
         if not node["name"].startswith("test"):

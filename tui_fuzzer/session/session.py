@@ -1,14 +1,28 @@
 """Drives a run, and serves the user's commands."""
 
-from collections.abc import Sequence
+import random
+import time
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from queue import SimpleQueue
+from typing import Literal
 
+from msgspec.structs import replace
+
+from tui_fuzzer.agent.conversation import Conversation
 from tui_fuzzer.cancel import CancelToken
-from tui_fuzzer.commands import Command, Quit, Stop
-from tui_fuzzer.events import Emit, Event
-from tui_fuzzer.results import Report
-from tui_fuzzer.settings import Settings
+from tui_fuzzer.commands import Command
+from tui_fuzzer.errors import FuzzerError, Stopped
+from tui_fuzzer.events import Emit, Event, Notice, PhaseChanged, RunEnded, RunStarted
+from tui_fuzzer.files import write_atomically
+from tui_fuzzer.results import Outcome, Report, StopReason
+from tui_fuzzer.session.desk import Desk
+from tui_fuzzer.session.inbox import Inbox
+from tui_fuzzer.session.progress import Progress
+from tui_fuzzer.session.work import Work
+from tui_fuzzer.settings import NO_MODEL, Settings
+from tui_fuzzer.suite.outcome import conclude
 
 
 class Session:
@@ -17,20 +31,128 @@ class Session:
         settings: Settings,
         emit: Emit,
         *,
+        root: Path,
         run: int,
         run_folder: Path,
         interactive: bool,
         history: Sequence[Event] = (),
+        task: Literal["fuzz", "skeleton", "mutate"] = "fuzz",
     ) -> None:
+        # With a model, time goes to new properties. With none, or a chosen seed, fuzzing again is the point.
+        reuses_passes = settings.model != NO_MODEL and settings.seed is None
+        settings = replace(settings, seed=random.randrange(2**31)) if settings.seed is None else settings
+        self._started = RunStarted(run, str(root), settings)
+        self._run_folder = run_folder
+        self._interactive = interactive
+        self._task = task
+        self._forward = emit
         self._cancel = CancelToken()
-        self._commands: SimpleQueue[Command] = SimpleQueue()
+        self._progress = Progress(Conversation(self._emit), list(settings.rules))
+        self._progress.replay(history)
+        self._inbox = Inbox(self._emit, self._progress.pending)
+        self._work = Work(
+            settings, root, run_folder, self._progress, self._inbox, self._emit, self._cancel, reuses_passes
+        )
+        self._desk = Desk(self._work, self._progress, self._inbox, self._emit, self._cancel)
+        self._phase = ""
+        self._seconds = 0.0
+        self._reason = StopReason.STOPPED
 
     def run(self) -> Report:
         """Blocks, and never raises. An interactive session goes on serving commands until `Quit`."""
-        raise NotImplementedError
+        self._emit(self._started)
+        try:
+            report = self._attempt(self._first_task)
+            assert report
+            while self._interactive and (job := self._desk.wait()):
+                report = self._attempt(job) or report
+            return report
+        finally:
+            self._work.close()
 
     def send(self, command: Command) -> None:
         """For any thread or signal handler. `Stop` and `Quit` interrupt at once."""
-        self._commands.put(command)
-        if isinstance(command, Stop | Quit):
-            self._cancel.cancel()
+        self._desk.receive(command)
+
+    def _first_task(self) -> StopReason:
+        if self._task == "skeleton":
+            self._work.opened(with_model=False)
+            return StopReason.FINISHED
+        if self._task == "mutate":
+            return self._work.mutate(self._desk.serve_waiting)
+        return self._work.turns(self._desk.serve_waiting, known=set())
+
+    def _emit(self, event: Event) -> None:
+        self._progress.follow(event)
+        if isinstance(event, PhaseChanged):
+            if event.phase == self._phase:
+                return
+            self._phase = event.phase
+        self._forward(event)
+
+    def _attempt(self, job: Callable[[], StopReason | None]) -> Report | None:
+        """Returns None if the job changed no verdict and ended nothing."""
+        start, before, error, reason = time.monotonic(), self._progress.properties, "", None
+        try:
+            reason = job()
+        except Stopped:
+            reason = StopReason.STOPPED
+            self._after_stop()
+        except FuzzerError as failure:
+            error = str(failure)
+        except OSError as failure:
+            error = f"{failure.strerror or failure}: {failure.filename or 'a file'}.\nCheck the free space and the permissions."
+        except Exception as failure:
+            error = self._explain_fault(failure)
+        self._seconds += time.monotonic() - start
+        is_news = bool(reason or error) or before != self._progress.properties or self._reason is StopReason.ERROR
+        self._reason = (
+            StopReason.ERROR
+            if error
+            else reason or (StopReason.FINISHED if self._reason is StopReason.ERROR else self._reason)
+        )
+        report = self._report(error) if is_news else None
+        self._emit(PhaseChanged("idle"))
+        if report:
+            self._emit(RunEnded(report))
+        return report
+
+    def _after_stop(self) -> None:
+        connection = self._work.connection
+        if connection and self._phase == "asking the model" and not self._desk.is_quitting:
+            connection.server.interrupt()
+            if not connection.server.owned:
+                self._emit(Notice("Stopped. The Ollama server may work on at the last prompt for a while."))
+
+    def _explain_fault(self, failure: Exception) -> str:
+        log = self._run_folder / "error.log"
+        with suppress(FuzzerError):
+            write_atomically(log, traceback.format_exc())
+        return f"tui-fuzzer failed unexpectedly: {type(failure).__name__}: {failure}\nThe details, for a bug report, are in {log}."
+
+    def _report(self, error: str) -> Report:
+        suite, progress, score = self._work.suite, self._progress, self._work.score
+        if error or not suite:
+            outcome, summary = (
+                (Outcome.ERROR, error) if error else (Outcome.INCONCLUSIVE, "The run was stopped before any test ran.")
+            )
+        elif self._task == "skeleton":
+            outcome, summary = (
+                Outcome.INCONCLUSIVE,
+                f"Wrote {suite.file.path} and the harness beside {suite.judge.harness.handler_path}.",
+            )
+        else:
+            outcome, summary = conclude(suite, progress.rules, self._reason is StopReason.STOPPED)
+        return Report(
+            target=suite.judge.harness.deployment.target.label if suite else self._work.settings.target,
+            test_file=suite.file.path if suite else None,
+            outcome=outcome,
+            stop_reason=self._reason,
+            summary=summary,
+            turns=progress.turns,
+            seconds=round(self._seconds, 1),
+            tokens=progress.tokens,
+            properties=suite.verdicts.listed() if suite else progress.properties,
+            calls=suite.verdicts.calls if suite else {},
+            mutants=score,
+        )

@@ -50,7 +50,19 @@ class Member:
     @property
     def text_digest(self) -> str:
         """Unchanged by formatting."""
-        return digest("".join(self.text.split()))
+        return digest("".join(self.head.split()))
+
+    @property
+    def head(self) -> str:
+        """Its text, or for a contract its comments, name and bases."""
+        body = self.node.child_by_field_name("body") if self.node.type in CONTRACTS else None
+        return self.text.encode()[: body.start_byte - self.start].decode() if body else self.text
+
+    @property
+    def bases(self) -> list[str]:
+        return [
+            "".join(text_of(child).split()) for child in self.node.children if child.type == "inheritance_specifier"
+        ]
 
     @property
     def identifiers(self) -> set[str]:

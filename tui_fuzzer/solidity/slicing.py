@@ -30,7 +30,7 @@ def slice_source(contract: Contract, fits: Callable[[str], bool], functions: Seq
     Comments hold the intent, so they only go when not even the first function fits with them.
     """
     wanted = list(functions or sorted(contract.functions, key=lambda function: not function.abi.changes_state))
-    if not functions:
+    if set(wanted) == set(contract.functions):
         extras = [special for special in (contract.constructor, contract.receive) if special]
         if fits(text := _render(contract, _needed(contract, [*wanted, *extras]), comments=True)):
             return Slice(text, tuple(wanted), ())

@@ -31,7 +31,7 @@ class Fact:
     expected: Value
     """As it is worked out before the call."""
     words: str
-    quantity: str = ""
+    quantity: str = "payments"
 
 
 @dataclass(frozen=True)

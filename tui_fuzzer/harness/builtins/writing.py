@@ -17,7 +17,7 @@ from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.harness.study.terms import ETHER, SENDER, Term
 from tui_fuzzer.solidity.ast import type_string, walk
-from tui_fuzzer.solidity.contract import Function
+from tui_fuzzer.solidity.contract import Contract, Function
 from tui_fuzzer.solidity.names import capitalised, unused
 from tui_fuzzer.templates import render
 
@@ -37,6 +37,7 @@ def write_builtins(
     owed = [quantity for debt in debts if debt.certain for quantity in debt.owed if quantity.keys == ("address",)]
     balances = [q for q in study.quantities if q.name == "balanceOf" and (standards.erc20 or standards.erc721)]
     pays = [function for function in changers if study.effects(function).sends or study.effects(function).opaque]
+    restrictions = [each for each in find_restrictions(study) if each.function in functions]
     names: set[str] = set()
 
     def unique(name: str) -> str:
@@ -51,7 +52,7 @@ def write_builtins(
         sums=sums,
         debts=debts,
         books=books,
-        restrictions=[each for each in find_restrictions(study) if each.function in functions],
+        restrictions=restrictions,
         payouts=[function for function in find_payouts(study) if function in functions],
         protected=[
             (quantity, list(_may_take(study, standards, quantity))) for quantity in dict.fromkeys(balances + owed)
@@ -79,10 +80,20 @@ def write_builtins(
         unseen=re.findall(r"// unseen: (\w+) = (.*)", body),
     )
     covered = {(signature_of(each.function), fact.quantity) for each in books for fact in each.facts}
+    covered |= {(signature_of(each.function), "demands") for each in books if each.demands}
+    covered |= {(signature_of(each.function), "access") for each in restrictions}
+    covered |= {(ANY_CALL, "solvency") for _ in debts}
     covered |= {(signature, "*") for signature in standards.functions}
     covered |= {(ANY_CALL, f"{each.total.name}={part.name}") for each in sums for part in each.parts}
     covered |= {(ANY_CALL, "totalSupply=balanceOf")} if standards.erc20 else set()
     return re.sub(r" *// unseen: .*\n", "", text), frozenset(covered)
+
+
+def no_builtins(target: Contract) -> tuple[str, frozenset[tuple[str, str]]]:
+    """The same file with no properties, for the handler's campaign to run on."""
+    return render(
+        "builtins/Builtins.t.sol.j2", name=target.name, body="", imports=[], invariants=[], unseen=[]
+    ), frozenset()
 
 
 def _can_call_back(study: Study, function: Function) -> bool:

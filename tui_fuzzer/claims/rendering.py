@@ -1,0 +1,96 @@
+"""A claim as a test function."""
+
+import re
+import textwrap
+
+from tui_fuzzer.claims.language import AfterCall, Always, Claim, Law, Once, Only, Refuses, Relation, RoundTrip
+from tui_fuzzer.harness.arguments import Arguments
+from tui_fuzzer.harness.decoding import decoding, slots_of
+from tui_fuzzer.harness.handler import signature_of
+from tui_fuzzer.harness.study.study import Study
+from tui_fuzzer.solidity.names import capitalised, words
+from tui_fuzzer.templates import render
+from tui_fuzzer.text import as_comment
+
+_ASSERTIONS: dict[Relation, str] = {
+    "==": "assertEq",
+    "<=": "assertLe",
+    ">=": "assertGe",
+    "<": "assertLt",
+    ">": "assertGt",
+}
+_LABELS: dict[Relation, str] = {"==": "Equals", "<=": "AtMost", ">=": "AtLeast", "<": "Below", ">": "Above"}
+
+
+def statement_of(claim: Claim) -> str:
+    """An identifier keeps its case, even at the start."""
+    text = claim.words
+    return (capitalised(text) if re.match(r"(after|over|only|a|the) ", text) else text) + "."
+
+
+def name_of(claim: Claim) -> str:
+    match claim:
+        case AfterCall(change=change) if change:
+            label = claim.left.label + "".join(map(capitalised, words(change)))
+        case Always() | AfterCall() | Law():
+            label = claim.left.label + _LABELS[claim.relation] + claim.right.label
+        case Refuses():
+            label = f"Refuses{claim.left.label}{_LABELS[claim.relation]}{claim.right.label}"
+        case RoundTrip():
+            label = f"Then{capitalised(claim.back.abi.name)}Restores{claim.left.label}"
+        case Once() | Only():
+            label = (
+                "OnlyOnce"
+                if isinstance(claim, Once)
+                else f"Only{capitalised(claim.holder.name)}"
+                if claim.holder
+                else "RefusesStranger"
+            )
+    subject = "" if isinstance(claim, Always | Law) or not claim.function else f"{claim.function.abi.name}_"
+    return f"testFuzz_{subject}{label[:1].lower()}{label[1:]}"[:80]
+
+
+def as_solidity(claim: Claim, name: str, source: str, study: Study) -> str:
+    has_sides = isinstance(claim, Always | AfterCall)
+    body = render(
+        "Claim.sol.j2",
+        claim=claim,
+        kind=type(claim).__name__,
+        per_account=isinstance(claim, Always | AfterCall) and (claim.left.per_account or claim.right.per_account),
+        assertion=_ASSERTIONS[getattr(claim, "relation", "==")],
+        message=claim.left.words if not isinstance(claim, Once | Only) else "",
+        # Zero against zero says nothing, unless zero is the point.
+        skips_zero=has_sides
+        and getattr(claim, "relation", "") in ("==", "<=", ">=")
+        and not claim.words.endswith("zero"),
+        edges=_innocent_edges(claim, study),
+    )
+    opening = []
+    if not isinstance(claim, Always):
+        named = f', "{signature_of(claim.function)}"' if claim.function else ""
+        opening = [
+            f"Call memory call = nextCall(seed{named});",
+            decoding(claim.function, body) if claim.function else "",
+        ]
+    comments = [as_comment(statement_of(claim)), f'From "{as_comment(source)}"' if source else ""]
+    lines = [f"/// {line}" for comment in comments for line in textwrap.wrap(comment, 110)]
+    return "\n".join([*lines, f"function {name}(uint256 seed) public rule {{", *filter(None, opening), body + "}"])
+
+
+def _innocent_edges(claim: Claim, study: Study) -> list[str]:
+    """Paying oneself and a zero amount change nothing, so a claim that something changes leaves them out."""
+    if not isinstance(claim, AfterCall) or not claim.function or not claim.right_is_earlier:
+        return []
+    if claim.relation not in ("<", ">") and " by " not in claim.change:
+        return []
+    roles = [
+        (slot.variable, Arguments(study, claim.function).role(slot.parameter, slot.path))
+        for slot in slots_of(claim.function)
+        if slot.type
+    ]
+    accounts = ["call.caller", *(name for name, role in roles if role == "account")]
+    effects = study.effects(claim.function)
+    is_transfer = any(len({write.target for write in effects.writes_to(place)}) > 1 for place in effects.written)
+    pairs = [f"{accounts[-1]} == {accounts[-2]}"] if is_transfer and len(accounts) > 1 else []
+    amounts = [name for name, role in roles if role == "amount"] + ["call.value"] * claim.function.abi.payable
+    return pairs + [f"{name} == 0" for name in amounts if " by " not in claim.change]

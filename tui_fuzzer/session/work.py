@@ -1,0 +1,199 @@
+"""The steps of a run, in the order in which they build on each other. Each is done when it is first needed."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tui_fuzzer.cancel import CancelToken
+from tui_fuzzer.errors import FuzzerError
+from tui_fuzzer.events import Emit, MutantsJudged, Notice, PhaseChanged, TurnStarted
+from tui_fuzzer.foundry.config import read_config
+from tui_fuzzer.foundry.project import Project
+from tui_fuzzer.foundry.root import split_target
+from tui_fuzzer.foundry.target import load_target
+from tui_fuzzer.foundry.workspace import Workspace
+from tui_fuzzer.mutation.measure import Mutation
+from tui_fuzzer.results import MutationScore, Status, StopReason
+from tui_fuzzer.session.connection import Connection, connect
+from tui_fuzzer.session.inbox import Inbox
+from tui_fuzzer.session.progress import Progress
+from tui_fuzzer.session.proposer import Proposer
+from tui_fuzzer.settings import NO_MODEL, Settings
+from tui_fuzzer.suite.opening import Opener
+from tui_fuzzer.suite.suite import Suite
+from tui_fuzzer.toolchain.solc import Compilers
+
+_SURVIVORS_PER_TURN = 6
+
+
+class Work:
+    def __init__(
+        self,
+        settings: Settings,
+        root: Path,
+        run_folder: Path,
+        progress: Progress,
+        inbox: Inbox,
+        emit: Emit,
+        cancel: CancelToken,
+        reuses_passes: bool,
+    ) -> None:
+        self.settings = settings
+        self.turn_cap = settings.max_turns + (progress.turns if progress.turns >= settings.max_turns else 0)
+        self.suite: Suite | None = None
+        self.connection: Connection | None = None
+        self.score: MutationScore | None = None
+        self._root = root
+        self._run_folder = run_folder
+        self._progress = progress
+        self._inbox = inbox
+        self._emit = emit
+        self._cancel = cancel
+        self._reuses_passes = reuses_passes
+        self._tools, self._model = ExitStack(), ExitStack()
+        self._workspace: Workspace | None = None
+        self._proposer: Proposer | None = None
+        self._is_judged = False
+
+    def close(self) -> None:
+        self._model.close()
+        self._tools.close()
+
+    def change(self, **changes: object) -> None:
+        """Take up new settings, and drop whatever was built on the old ones."""
+        self.settings, self._proposer = replace(self.settings, **changes), None
+        self._progress.has_moved_to_claims, self._progress.habits.useless_turns = False, 0
+        if "model" in changes:
+            self._model.close()
+            self.connection = None
+        if "function" in changes:
+            self.suite = None
+
+    def opened(self, with_model: bool = True) -> Suite:
+        """A harness that deploys, and the test file."""
+        if self.suite is None:
+            self._emit(PhaseChanged("reading the target"))
+            self._proposer, self._is_judged = None, False
+            workspace = self._open_workspace()
+            target = load_target(workspace, *split_target(self.settings.target))
+            if with_model:
+                self._connect()
+            self.suite = self._opener().open(target)
+            self.suite.inherit(self._progress.properties)
+        return self.suite
+
+    def judged(self, afresh: bool = False) -> Suite:
+        """Every property has a verdict on the files as they are now."""
+        if self.suite and self._has_changed(self.suite):
+            self.suite = None
+        suite, failed = self.opened(), [each for each in self._progress.properties if each.file and each.status.failed]
+        if afresh:
+            suite.verdicts.forget()
+        is_edited = suite.take_edits()
+        if not self._is_judged:
+            self._opener().check_builtins(suite)
+        if afresh or is_edited or not self._is_judged:
+            self._is_judged = False
+            suite.run()
+            self._is_judged = True
+            self._opener().save_memory(suite)
+            now = suite.verdicts.properties
+            if fixed := [each.name for each in failed if each.name in now and now[each.name].status is Status.HOLDS]:
+                self._emit(Notice(f"Fixed: {', '.join(fixed)} no longer {'fails' if len(fixed) == 1 else 'fail'}."))
+        return suite
+
+    def turns(self, between: Callable[[], object], known: set[str]) -> StopReason:
+        """Lets the model propose until something ends the run. `known` counterexamples do not."""
+        while True:
+            between()
+            self.judged()
+            if self.broken() - known and not self.settings.keep_going:
+                return StopReason.COUNTEREXAMPLE
+            proposer = self._ready_proposer()
+            if not (proposer and proposer.has_more):
+                return StopReason.FINISHED
+            if self._progress.turns >= self.turn_cap:
+                return StopReason.TURN_CAP
+            self._emit(TurnStarted(self._progress.turns + 1, self.turn_cap))
+            if ending := proposer.turn():
+                self.judged()
+                return ending
+
+    def mutate(self, between: Callable[[], object]) -> StopReason:
+        """Measures, then shows the model what survives for as long as turns and survivors last."""
+        mutation, shown = Mutation(self.judged(), self._emit), set()
+        while True:
+            self.score = mutation.measure()
+            self._emit(MutantsJudged(self.score))
+            between()
+            survivors = {each.line: each for each in self.score.survivors if each.line not in shown}
+            batch = list(survivors.values())[:_SURVIVORS_PER_TURN]
+            proposer = self._ready_proposer()
+            if not (batch and proposer) or (self.broken() and not self.settings.keep_going):
+                return StopReason.FINISHED
+            if self._progress.turns >= self.turn_cap:
+                return StopReason.TURN_CAP
+            shown |= {each.line for each in batch}
+            self._emit(TurnStarted(self._progress.turns + 1, self.turn_cap))
+            if proposer.turn([(each, mutation.function_at(each)) for each in batch]) is StopReason.LOOP:
+                return StopReason.LOOP
+
+    def ask_more(self) -> None:
+        if self._proposer:
+            self._proposer.ask_more()
+
+    def broken(self) -> set[str]:
+        found = self._progress.properties
+        return {each.name for each in found if each.status is Status.BROKEN and each.file and each.dismissed is None}
+
+    def _open_workspace(self) -> Workspace:
+        if self._workspace is None:
+            project = Project(self._root, read_config(self._root, self._cancel))
+            compilers = self._tools.enter_context(
+                Compilers(self._cancel, lambda step: self._emit(PhaseChanged(f"fetching {step.label}")))
+            )
+            workspace = Workspace(
+                project, split_target(self.settings.target)[0], compilers, self._cancel, self.settings.timeout
+            )
+            self._workspace = self._tools.enter_context(workspace)
+        return self._workspace
+
+    def _opener(self) -> Opener:
+        return Opener(
+            self._open_workspace(),
+            self.settings,
+            self._emit,
+            self._run_folder,
+            self._progress.versions,
+            self._reuses_passes,
+        )
+
+    def _connect(self) -> None:
+        if self.connection is None and self.settings.model != NO_MODEL:
+            self.connection = self._model.enter_context(connect(self.settings, self._cancel))
+
+    def _ready_proposer(self) -> Proposer | None:
+        self._connect()
+        if self._proposer is None and self.connection and self.suite:
+            self._proposer = Proposer(
+                self.connection, self.suite, self._progress, self._inbox, self.settings.mode, self._emit
+            )
+        return self._proposer
+
+    def _has_changed(self, suite: Suite) -> bool:
+        """Whether the target or the harness on disk is no longer what was judged."""
+        harness, project = suite.judge.harness, suite.judge.workspace.project
+        saved = {
+            path: text
+            for path, text in harness.files.items()
+            if self.settings.builtins or path != harness.builtins_path
+        }
+        try:
+            return any(
+                project.read(path) != text
+                for path, text in {**harness.deployment.target.program.sources, **saved}.items()
+            )
+        except FuzzerError:
+            return True

@@ -1,0 +1,45 @@
+"""A compile error as a small model can use it: the line, the cause and the nearest real name."""
+
+import re
+from difflib import get_close_matches
+
+from tui_fuzzer.harness.model import Harness
+from tui_fuzzer.results import Diagnostic
+from tui_fuzzer.text import one_line, shorten
+
+_HARNESS_NAMES = ("target", "admin", "alice", "bob", "carol", "stranger", "actors", "bound", "vm", "playCalls")
+_ASSERTIONS = ("assertEq", "assertGe", "assertLe", "assertGt", "assertLt", "assertTrue", "assertFalse")
+
+
+def explain(error: Diagnostic, source: str, path: str, harness: Harness) -> str:
+    message = shorten(re.sub(r" Did you mean.*| or not visible after .*? lookup", "", one_line(error.message)), 220)
+    if error.file != path or not error.line:
+        return f"{error.file}:{error.line}: {message}" if error.file else message
+    code = shorten(one_line(source.split("\n")[error.line - 1]), 140)
+    spelled = source.encode()[error.start : error.end].decode(errors="replace")
+    return f"line {error.line}: `{code}` {message} {_suggestion(error, spelled, harness)}".strip()
+
+
+def _suggestion(error: Diagnostic, spelled: str, harness: Harness) -> str:
+    functions = {each.abi.name: each.abi for each in harness.deployment.deployed.functions}
+
+    def described(name: str) -> str:
+        if name not in functions:
+            return name
+        return (
+            f"target.{name}({', '.join(f'{each.source_type} {each.name}'.strip() for each in functions[name].inputs)})"
+        )
+
+    if re.search("argument count|Invalid type for argument", error.message):
+        called = re.search(r"\.(\w+)\s*[({]", spelled)
+        return f"It is {described(called[1])}." if called and called[1] in functions else ""
+    if member := re.match(r'Member "(\w+)"', error.message):
+        wrong, names = member[1], list(functions) if harness.deployment.deployed.name in error.message else []
+    elif "Undeclared" in error.message or "not found" in error.message:
+        stand_ins = [each.name for each in harness.deployment.stand_ins]
+        wrong, names = spelled, [*_HARNESS_NAMES, *_ASSERTIONS, *stand_ins, *functions]
+    else:
+        return ""
+    lowered = {name.lower(): name for name in names}
+    nearest = get_close_matches(wrong.lower(), lowered, n=1, cutoff=0.3 if member else 0.5)
+    return f"There is no `{wrong}`. The nearest is {described(lowered[nearest[0]])}." if nearest else ""

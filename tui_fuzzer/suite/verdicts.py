@@ -1,0 +1,157 @@
+"""The latest verdict on every property that was tried."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from tui_fuzzer.files import digest
+from tui_fuzzer.foundry.scratch import Scratch
+from tui_fuzzer.judge.backing import Standing
+from tui_fuzzer.judge.investigation import Verdict
+from tui_fuzzer.judge.judge import Judge, Judged
+from tui_fuzzer.judge.survey import Survey, Testable
+from tui_fuzzer.results import CallCount, Origin, Property, Status
+from tui_fuzzer.solidity.members import Member, members_of
+from tui_fuzzer.suite.ledger import USERS_OWN, Ledger, Provenance
+from tui_fuzzer.suite.memory import Memory
+
+
+def member_of(survey: Survey, testable: Testable) -> Member | None:
+    """None for a test that is inherited from another file."""
+    start = int(testable.node["src"].partition(":")[0])
+    is_here = survey.program.path_of(testable.node) == survey.path
+    members = members_of(survey.program.sources[survey.path]) if is_here else []
+    return next((member for member in members if member.start <= start < member.end), None)
+
+
+@dataclass
+class Verdicts:
+    judge: Judge
+    ledger: Ledger
+    memory: Memory
+    properties: dict[str, Property] = field(default_factory=dict)
+    """One that is no longer in a file has no `file`."""
+    calls: dict[str, CallCount] = field(default_factory=dict)
+    codes: dict[str, str] = field(default_factory=dict)
+    """By name, the digest of each property's code."""
+    _known: dict[str, Judged] = field(default_factory=dict)
+
+    def provenance(self, survey: Survey, testable: Testable) -> Provenance:
+        if survey.path == self.judge.harness.builtins_path:
+            is_unsure = testable.is_guess and testable.name not in self.ledger.confirmed
+            return Provenance(Origin.BUILTIN, Standing.UNSURE if is_unsure else Standing.CERTAIN)
+        member = member_of(survey, testable)
+        found = self.ledger.proposed.get(member.code_digest, USERS_OWN) if member else USERS_OWN
+        is_confirmed = member and self.ledger.confirmed.get(testable.name) == member.code_digest
+        return replace(found, standing=Standing.CERTAIN) if is_confirmed else found
+
+    def has_counted(self, survey: Survey) -> bool:
+        """Whether a campaign has run on just this harness and target."""
+        return self._key(survey.context) in self.memory.calls
+
+    def recalls(self, survey: Survey, testables: Sequence[Testable]) -> bool:
+        return all(self._recall(survey, each) for each in testables)
+
+    def give_up(self, survey: Survey, why: str) -> list[Property]:
+        """After a timeout. The model's new tests are at fault, where the user's just went unchecked."""
+
+        def unfinished(testable: Testable) -> Judged:
+            is_models = self.provenance(survey, testable).standing is not Standing.CERTAIN
+            return Judged(testable, Verdict(Status.INVALID if is_models else Status.UNEXERCISED, why))
+
+        return self._record(survey, [self._recall(survey, each) or unfinished(each) for each in survey.testables])
+
+    def reach(
+        self, scratch: Scratch | None, survey: Survey, testables: Sequence[Testable], explores: bool = False
+    ) -> list[Property]:
+        """Judges those that have changed. With `explores`, the handler's calls are counted in any case."""
+        judged = [found for each in testables if (found := self._recall(survey, each))]
+        fresh = [each for each in testables if each not in {found.testable for found in judged}]
+        counts = self.memory.calls.get(self._key(survey.context))
+        if explores and counts is not None and not fresh:
+            self.calls = counts
+        elif fresh or explores:
+            assert scratch
+            judgement = self.judge.examine(
+                scratch, survey, fresh, lambda each: self.provenance(survey, each).standing, explores
+            )
+            judged += judgement.judged
+            if explores:
+                self.calls = self.memory.calls[self._key(survey.context)] = judgement.calls
+            # Judging an invariant again is the only way to hear from its handler's own assertions.
+            if all(each.testable.form != "handler" for each in judgement.judged):
+                for each in judgement.judged:
+                    self._remember(survey, each)
+        return self._record(survey, judged)
+
+    def forget(self) -> None:
+        self._known.clear()
+        self.memory.passes.clear()
+
+    def listed(self) -> tuple[Property, ...]:
+        def reason(each: Property) -> str | None:
+            dismissal = self.ledger.dismissed.get(each.name)
+            is_same = dismissal and dismissal.code in ("", self.codes.get(each.name))
+            return dismissal.reason if dismissal and is_same and each.status.failed else None
+
+        return tuple(replace(each, dismissed=reason(each)) for each in self.properties.values())
+
+    def in_file(self, path: str) -> list[Property]:
+        return [each for each in self.properties.values() if each.file == path]
+
+    def retire(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.properties[name] = replace(self.properties[name], file="", line=0)
+
+    def _key(self, fingerprint: str) -> str:
+        effort = self.judge.effort
+        return digest(f"{fingerprint} {effort.runs} {effort.focus} {self.judge.workspace.project.config.inherited}")
+
+    def _recall(self, survey: Survey, testable: Testable) -> Judged | None:
+        key = self._key(survey.fingerprint(testable))
+        if known := self._known.get(f"{key} {self.provenance(survey, testable).standing}"):
+            return Judged(testable, known.verdict, known.reproduction)
+        return Judged(testable, Verdict(*self.memory.passes[key])) if key in self.memory.passes else None
+
+    def _remember(self, survey: Survey, judged: Judged) -> None:
+        key, verdict = self._key(survey.fingerprint(judged.testable)), judged.verdict
+        self._known[f"{key} {self.provenance(survey, judged.testable).standing}"] = judged
+        if verdict.status in (Status.HOLDS, Status.UNEXERCISED):
+            self.memory.passes[key] = (verdict.status, verdict.evidence)
+
+    def _record(self, survey: Survey, judged: Sequence[Judged]) -> list[Property]:
+        found = []
+        for each in sorted(judged, key=lambda each: survey.program.line_of(each.testable.node)):
+            testable, provenance, member = (
+                each.testable,
+                self.provenance(survey, each.testable),
+                member_of(survey, each.testable),
+            )
+            name = testable.name
+            if (
+                name in self.properties
+                and self.properties[name].origin is Origin.BUILTIN
+                and provenance.origin is not Origin.BUILTIN
+            ):
+                name = f"{testable.contract.name}.{name}"
+            verdict = Property(
+                name=name,
+                statement=testable.statement,
+                origin=provenance.origin,
+                status=each.verdict.status,
+                reproduction=each.reproduction,
+                evidence=each.verdict.evidence,
+                story=each.verdict.story,
+                file=survey.path,
+                line=member.node.start_point.row + 1 if member else 1,
+                source=provenance.source,
+            )
+            old, code = self.properties.get(name), member.code_digest if member else ""
+            # A rare failure may not come up again, so its reproduction has the last word.
+            is_same = old and old.status.failed and self.codes.get(name) == code and not verdict.status.failed
+            if old and is_same and old.reproduction and self.judge.still_fails(old.reproduction):
+                verdict = replace(old, file=verdict.file, line=verdict.line)
+            self.properties[name], self.codes[name] = verdict, code
+            found.append(verdict)
+        return found
