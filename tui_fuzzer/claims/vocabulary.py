@@ -64,7 +64,9 @@ class Vocabulary:
     def keys(self, quantity: Quantity, function: Function | None) -> list[tuple[Key, ...]]:
         """The accounts or ids that the function touches, and otherwise every account."""
         touched = list(dict.fromkeys(self._touched(quantity, function))) if function and quantity.keys else []
-        return touched or {(): [()], ("address",): [(EACH,)]}.get(quantity.keys, [])
+        if touched or quantity.keys not in ((), ("address",)):
+            return touched
+        return [(EACH,) if quantity.keys else ()]
 
     def readings(self, quantity: Quantity, function: Function | None) -> list[Amount]:
         return [reading(quantity, *keys) for keys in self.keys(quantity, function)]

@@ -72,7 +72,7 @@ class Campaign:
         return self.tally(driver.carry_out(jobs, Verbosity.QUIET))
 
     def encoded(self, runs: int, seed: int, stops_at_failure: bool = False) -> bytes:
-        picked = [(signature, NOBODY, b"", [], self._weight(signature)) for signature in self.actions.picked]
+        picked = [(signature, NOBODY, b"", list[int](), self._weight(signature)) for signature in self.actions.picked]
         foreign = [
             ("", each.address, *template(each.abi), self._weight(each.abi.signature)) for each in self.actions.foreign
         ]

@@ -19,7 +19,8 @@ def instrumented(path: str, source: str, sites: Sequence[Site]) -> str:
     if not sites:
         return source
     probe, data = f"tuiFuzzerProbe{digest(path)[:8]}", source.encode()
-    opening, closing = [], []
+    opening: list[Edit] = []
+    closing: list[Edit] = []
     for site in sorted(sites, key=lambda site: (span(site.node)[0], -span(site.node)[1])):
         call = f"{probe}({site.id}, {str(site.counts).lower()})"
         start, end = span(site.node)

@@ -35,6 +35,8 @@ class Evaluator(ABC):
         """Follow an internal call."""
 
     def term(self, node: Node | None, scope: Scope) -> Term:
+        if not node:
+            return Term("other")
         match node:
             case {"nodeType": "Literal" | "BinaryOperation"} if (number := _constant(node)) is not None:
                 return Term("number", number)
@@ -60,7 +62,7 @@ class Evaluator(ABC):
                 return self._assignment(node, scope)
             case {"nodeType": "FunctionCall"}:
                 return self._call(node, scope)
-        return Term("other", node["id"] if node else "")
+        return Term("other", node["id"])
 
     def require(self, condition: Term) -> None:
         for part in condition.split("&&"):

@@ -75,6 +75,8 @@ class _Follower(Evaluator):
         return self._statement(modifier.get("body"), inner)
 
     def _statement(self, node: Node | None, frame: _Frame) -> None:
+        if not node:
+            return
         match node:
             case {"nodeType": "Block" | "UncheckedBlock"}:
                 for statement in node["statements"]:
