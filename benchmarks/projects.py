@@ -1,5 +1,6 @@
 """Foundry projects for benchmarks and tests. Third-party code is installed from npm when it is first needed."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -40,13 +41,25 @@ def install_forge_std(root):
 
 
 def make_project(root, files, config=""):
-    """`files` maps paths to text or bytes. `config` goes at the end of the default profile."""
-    remappings = 'remappings = ["@openzeppelin/=node_modules/@openzeppelin/"]\n' if "remappings" not in config else ""
-    for path, content in {"foundry.toml": FOUNDRY_TOML + remappings + config, **files}.items():
+    """`files` maps paths to text or bytes. `config` goes at the end of the default profile.
+
+    The libraries that the files import are installed and remapped.
+    """
+    sources = "".join(str(content) for content in files.values())
+    remappings = ["@openzeppelin/=node_modules/@openzeppelin/"]
+    if "@openzeppelin/" in sources:
+        install(root, "@openzeppelin/contracts", "5.7.0")
+    if "@openzeppelin/contracts-upgradeable/" in sources:
+        install(root, "@openzeppelin/contracts-upgradeable", "5.7.0")
+    for name, version in (("solmate", "6.8.0"), ("solady", "0.1.26")):
+        if f'"{name}/' in sources:
+            install(root, name, version)
+            remappings.append(f"{name}/=node_modules/{name}/src/")
+    if "remappings" not in config:
+        config = f"remappings = {json.dumps(remappings)}\n{config}"
+    for path, content in {"foundry.toml": FOUNDRY_TOML + config, **files}.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_bytes(content if isinstance(content, bytes) else content.encode())
-    if any("@openzeppelin/" in str(content) for content in files.values()):
-        install(root, "@openzeppelin/contracts", "5.7.0")
     return root
 
 
