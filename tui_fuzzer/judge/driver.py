@@ -55,8 +55,8 @@ class Driver:
 
     def job(self, steps: Sequence[Step] = (), campaign: bytes = b"", prelude: bytes = b"") -> bytes:
         """`prelude` is a cheatcode to call before deploying."""
-        values = [self.artifact, self.has_setup, prelude, [step.raw() for step in steps], campaign]
-        return encode(["string", "bool", "bytes", "(address,address,bytes)[]", "bytes"], values)
+        calls = encode(["(address,address,bytes)[]"], [[step.raw() for step in steps]])
+        return encode(["bytes[]"], [[self.artifact.encode(), b"setUp" * self.has_setup, prelude, calls, campaign]])
 
     def carry_out(self, jobs: Sequence[bytes], verbosity: Verbosity) -> list[TestResult]:
         results = []

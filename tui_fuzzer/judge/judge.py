@@ -64,7 +64,7 @@ class Judge:
         probed = {path: text for survey in surveys for path, text in survey.overlay().items()}
         overlay = {**self.harness.files, **probed, **altered, DRIVER_PATH: driver_source()}
         return self.workspace.compile(
-            "mutants", [*dict.fromkeys(survey.path for survey in surveys), DRIVER_PATH], overlay
+            "mutants", [*altered, *dict.fromkeys(survey.path for survey in surveys), DRIVER_PATH], overlay
         )
 
     def deploys(self, scratch: Scratch, survey: Survey) -> bool:
