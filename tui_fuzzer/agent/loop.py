@@ -58,7 +58,8 @@ class ToolLoop:
     """By the name of the test that was asked for, each rule that no claim could express."""
 
     def __post_init__(self) -> None:
-        self._orders: str | None = None
+        self._opening = ""
+        self._opened_with: list[str] | None = None
         builtins = self.suite.verdicts.in_file(self.suite.judge.harness.builtins_path)
         self._task = prompts.task(self.briefing.focus, sum(each.status is Status.HOLDS for each in builtins))
 
@@ -86,8 +87,10 @@ class ToolLoop:
                 self.emit(Notice("The model repeated itself a second time, so the run ends.", "warning"))
                 return "loop"
             self._carry_out(call)
-        self.habits.useless_turns = min(self.habits.useless_turns, useless + (self.habits.repeats == repeats))
-        if self.habits.repeats > repeats:
+        # A turn counts once however many of its writes fail, and not at all if the repeat rule deals with it.
+        has_repeated = self.habits.repeats > repeats
+        self.habits.useless_turns = min(self.habits.useless_turns, useless if has_repeated else useless + 1)
+        if has_repeated:
             self.emit(Notice("The model repeated an earlier write, and was warned.", "warning"))
             self.tell(prompts.REPEAT_WARNING)
         if recovered.malformed:
@@ -121,17 +124,18 @@ class ToolLoop:
         return recovered
 
     def _messages(self, reply_tokens: int) -> list[Message]:
-        """The start of the prompt changes only when old messages go, and with them steering that it must now carry."""
-        harness_text = prompts.vocabulary(self.suite.judge.harness, self.suite.file.path)
-        fixed = [Message("system", prompts.SYSTEM), Message("user", f"{harness_text}\n\n{self._task}")]
-        room = self.model.num_ctx - reply_tokens - request_tokens(fixed, prompts.TOOLS) - 20
+        """The prompt's start changes only with a new finding, or when it must take over from old messages that go."""
+        system = Message("system", prompts.SYSTEM)
+        vocabulary = prompts.vocabulary(self.suite.judge.harness, self.suite.file.path)
+        fixed = request_tokens([system, Message("user", f"{vocabulary}\n\n{self._task}")], prompts.TOOLS)
+        room = self.model.num_ctx - reply_tokens - fixed - 20
         opening_room = int(room * _OPENING_SHARE)
-        if self.conversation.make_room(room - opening_room) or self._orders is None:
-            self._orders = self.briefing.opening(opening_room, self.suite.findings)
-        recent = self.conversation.recent(room - opening_room)
-        if recent != self.conversation.messages[self.conversation.dropped :]:
-            self._orders = self.briefing.opening(opening_room, self.suite.findings)
-        return [fixed[0], Message("user", f"{self._orders}\n\n{fixed[1].content}"), *recent]
+        has_dropped = self.conversation.make_room(room - opening_room)
+        recent, findings = self.conversation.recent(room - opening_room), self.suite.findings
+        is_clipped = recent != self.conversation.messages[self.conversation.dropped :]
+        if has_dropped or is_clipped or findings != self._opened_with:
+            self._opening, self._opened_with = self.briefing.opening(opening_room, findings), findings
+        return [system, Message("user", f"{vocabulary}\n\n{self._opening}\n\n{self._task}"), *recent]
 
     def _is_second_repeat(self, call: ToolCall) -> bool:
         self.habits.repeats += fingerprint(str(call.arguments["content"])) in self.habits.writes
@@ -148,6 +152,7 @@ class ToolLoop:
             answer, ok = self._write(content)
         else:
             self.emit(ToolCalled(call.name, ""))
+            self.suite.take_edits()
             answer = self.suite.run()
         self.emit(ToolAnswered(call.name, answer, ok))
         self.conversation.add(Message("tool", answer, call.name))
@@ -165,7 +170,7 @@ class ToolLoop:
         written = self.suite.write(content, self._provenance)
         if written.result != "stale":
             self.habits.writes.add(fingerprint(content))
-        if written.result == "landed":
+        if written.result in ("landed", "invalid"):
             self.habits.useless_turns = 0
         self.habits.useless_turns += written.result == "uncompilable"
         return written.feedback, written.result == "landed"

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from tui_fuzzer import commands
 from tui_fuzzer.cancel import CancelToken
 from tui_fuzzer.commands import Command
-from tui_fuzzer.errors import FuzzerError
+from tui_fuzzer.errors import FuzzerError, Stopped
 from tui_fuzzer.events import Emit, Notice, PhaseChanged
 from tui_fuzzer.results import StopReason
 from tui_fuzzer.session.inbox import Inbox
@@ -16,6 +16,7 @@ from tui_fuzzer.session.progress import Progress
 from tui_fuzzer.session.work import Work
 from tui_fuzzer.settings import NO_MODEL
 from tui_fuzzer.suite import decisions
+from tui_fuzzer.suite.opening import check_function
 from tui_fuzzer.text import counted
 
 _STARTS_WORK = commands.Steer | commands.AddTurns | commands.RunForge | commands.Mutate
@@ -63,8 +64,9 @@ class Desk:
                 self._emit(PhaseChanged("paused"))
             command = self._arrivals.get()
             if isinstance(command, commands.Stop | commands.Quit):
-                self._arrivals.put(command)
-            elif isinstance(command, commands.Mutate):
+                self._arrivals.put(command)  # For `wait`, which lifts the stop.
+                raise Stopped
+            if isinstance(command, commands.Mutate):
                 self._waiting.append(command)
                 self._emit(Notice("Mutants will be tried when these turns are over."))
             else:
@@ -108,13 +110,22 @@ class Desk:
                 work.change(mode=command.mode)
                 self._emit(Notice(f"The mode is now {command.mode}."))
             case commands.UseFunction():
-                work.change(function=command.name)
-                self._emit(Notice(f"Testing {command.name or 'the whole contract'} from now on."))
-                work.judged()
+                self._focus_on(command.name)
             case commands.RunForge() | commands.FileSaved():
                 work.judged(afresh=isinstance(command, commands.RunForge))
             case commands.RestoreVersion() | commands.Confirm() | commands.Dismiss() | commands.SaveRegression():
                 self._decide(command)
+
+    def _focus_on(self, name: str | None) -> None:
+        try:
+            if self._work.suite:
+                check_function(self._work.suite.judge.harness, name)
+        except FuzzerError as error:
+            self._emit(Notice(str(error), "error"))
+            return
+        self._work.change(function=name)
+        self._emit(Notice(f"Testing {name or 'the whole contract'} from now on."))
+        self._work.judged()
 
     def _decide(self, command: Command) -> None:
         """A decision that cannot be carried out ends nothing."""

@@ -24,6 +24,8 @@ from tui_fuzzer.session.work import Work
 from tui_fuzzer.settings import NO_MODEL, Settings
 from tui_fuzzer.suite.outcome import conclude
 
+_IDLE = "idle"
+
 
 class Session:
     def __init__(
@@ -57,15 +59,18 @@ class Session:
         self._phase = ""
         self._seconds = 0.0
         self._reason = StopReason.STOPPED
+        self._error = ""
+        self._last_event: Event | None = None
 
     def run(self) -> Report:
         """Blocks, and never raises. An interactive session goes on serving commands until `Quit`."""
         self._emit(self._started)
         try:
-            report = self._attempt(self._first_task)
-            assert report
+            report = self._attempt(self._first_task, None)
             while self._interactive and (job := self._desk.wait()):
-                report = self._attempt(job) or report
+                report = self._attempt(job, report)
+            if not isinstance(self._last_event, RunEnded):  # Only a journal that ends with it counts as ended.
+                self._emit(RunEnded(report))
             return report
         finally:
             self._work.close()
@@ -85,37 +90,43 @@ class Session:
     def _emit(self, event: Event) -> None:
         self._progress.follow(event)
         if isinstance(event, PhaseChanged):
-            if event.phase == self._phase:
+            if event.phase == self._phase != _IDLE:
                 return
             self._phase = event.phase
+        self._last_event = event
         self._forward(event)
 
-    def _attempt(self, job: Callable[[], StopReason | None]) -> Report | None:
-        """Returns None if the job changed no verdict and ended nothing."""
-        start, before, error, reason = time.monotonic(), self._progress.properties, "", None
-        try:
-            reason = job()
-        except Stopped:
-            reason = StopReason.STOPPED
-            self._after_stop()
-        except FuzzerError as failure:
-            error = str(failure)
-        except OSError as failure:
-            error = f"{failure.strerror or failure}: {failure.filename or 'a file'}.\nCheck the free space and the permissions."
-        except Exception as failure:
-            error = self._explain_fault(failure)
+    def _attempt(self, job: Callable[[], StopReason | None], last: Report | None) -> Report:
+        """The `last` report stands if the job ended nothing and changed nothing."""
+        start, judgements = time.monotonic(), self._work.judgements
+        reason, error = self._ending_of(job)
         self._seconds += time.monotonic() - start
-        is_news = bool(reason or error) or before != self._progress.properties or self._reason is StopReason.ERROR
-        self._reason = (
-            StopReason.ERROR
-            if error
-            else reason or (StopReason.FINISHED if self._reason is StopReason.ERROR else self._reason)
-        )
-        report = self._report(error) if is_news else None
-        self._emit(PhaseChanged("idle"))
-        if report:
-            self._emit(RunEnded(report))
+        if not reason and self._error and self._work.judgements > judgements:
+            reason = StopReason.FINISHED  # The user has mended what was wrong.
+        if reason:
+            self._reason, self._error = reason, error
+        report = self._report(self._error)
+        self._emit(PhaseChanged(_IDLE))
+        if last and not reason and replace(report, seconds=last.seconds) == last:
+            return last
+        self._emit(RunEnded(report))
         return report
+
+    def _ending_of(self, job: Callable[[], StopReason | None]) -> tuple[StopReason | None, str]:
+        try:
+            return job(), ""
+        except Stopped:
+            self._after_stop()
+            return StopReason.STOPPED, ""
+        except FuzzerError as failure:
+            if self._phase == "asking the model":
+                self._work.disconnect()
+            return StopReason.ERROR, str(failure)
+        except OSError as failure:
+            cause = f"{failure.strerror or failure}: {failure.filename or 'a file'}."
+            return StopReason.ERROR, f"{cause}\nCheck the free space and the permissions."
+        except Exception as failure:
+            return StopReason.ERROR, self._explain_fault(failure)
 
     def _after_stop(self) -> None:
         connection = self._work.connection
@@ -128,14 +139,15 @@ class Session:
         log = self._run_folder / "error.log"
         with suppress(FuzzerError):
             write_atomically(log, traceback.format_exc())
-        return f"tui-fuzzer failed unexpectedly: {type(failure).__name__}: {failure}\nThe details, for a bug report, are in {log}."
+        cause = f"tui-fuzzer failed unexpectedly: {type(failure).__name__}: {failure}"
+        return f"{cause}\nThe details, for a bug report, are in {log}."
 
     def _report(self, error: str) -> Report:
         suite, progress, score = self._work.suite, self._progress, self._work.score
-        if error or not suite:
-            outcome, summary = (
-                (Outcome.ERROR, error) if error else (Outcome.INCONCLUSIVE, "The run was stopped before any test ran.")
-            )
+        if error:
+            outcome, summary = Outcome.ERROR, error
+        elif not suite:
+            outcome, summary = Outcome.INCONCLUSIVE, "The run was stopped before any test ran."
         elif self._task == "skeleton":
             outcome, summary = (
                 Outcome.INCONCLUSIVE,
@@ -153,6 +165,6 @@ class Session:
             seconds=round(self._seconds, 1),
             tokens=progress.tokens,
             properties=suite.verdicts.listed() if suite else progress.properties,
-            calls=suite.verdicts.calls if suite else {},
+            calls=dict(suite.verdicts.calls) if suite else {},
             mutants=score,
         )

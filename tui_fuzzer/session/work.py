@@ -45,6 +45,8 @@ class Work:
         self.suite: Suite | None = None
         self.connection: Connection | None = None
         self.score: MutationScore | None = None
+        self.judgements = 0
+        """How often the files were judged because they had changed, or on request."""
         self._root = root
         self._run_folder = run_folder
         self._progress = progress
@@ -55,7 +57,7 @@ class Work:
         self._tools, self._model = ExitStack(), ExitStack()
         self._workspace: Workspace | None = None
         self._proposer: Proposer | None = None
-        self._is_judged = False
+        self._has_builtins = False
 
     def close(self) -> None:
         self._model.close()
@@ -66,16 +68,20 @@ class Work:
         self.settings, self._proposer = replace(self.settings, **changes), None
         self._progress.has_moved_to_claims, self._progress.habits.useless_turns = False, 0
         if "model" in changes:
-            self._model.close()
-            self.connection = None
+            self.disconnect()
         if "function" in changes:
             self.suite = None
+
+    def disconnect(self) -> None:
+        """The next turn connects afresh, and starts our own server again if need be."""
+        self._model.close()
+        self.connection = self._proposer = None
 
     def opened(self, with_model: bool = True) -> Suite:
         """A harness that deploys, and the test file."""
         if self.suite is None:
             self._emit(PhaseChanged("reading the target"))
-            self._proposer, self._is_judged = None, False
+            self._proposer, self._has_builtins = None, False
             workspace = self._open_workspace()
             target = load_target(workspace, *split_target(self.settings.target))
             if with_model:
@@ -91,13 +97,13 @@ class Work:
         suite, failed = self.opened(), [each for each in self._progress.properties if each.file and each.status.failed]
         if afresh:
             suite.verdicts.forget()
-        is_edited = suite.take_edits()
-        if not self._is_judged:
+        suite.take_edits()
+        if not self._has_builtins or (afresh and suite.builtins_timed_out):
             self._opener().check_builtins(suite)
-        if afresh or is_edited or not self._is_judged:
-            self._is_judged = False
+            self._has_builtins = True
+        if afresh or suite.judged_text != suite.file.text:
             suite.run()
-            self._is_judged = True
+            self.judgements += 1
             self._opener().save_memory(suite)
             now = suite.verdicts.properties
             if fixed := [each.name for each in failed if each.name in now and now[each.name].status is Status.HOLDS]:

@@ -80,21 +80,43 @@ def members_of(source: str, contract: Member | None = None) -> list[Member]:
     return [member for name, body in bodies if body for member in _members(source, name, body.children[1:-1])]
 
 
+def parts_of(source: str) -> list[Member]:
+    return [*top_level(source), *members_of(source)]
+
+
 def contracts_in(source: str) -> list[Member]:
     return [member for member in top_level(source) if member.node.type in CONTRACTS]
 
 
 def without(source: str, members: Iterable[Member]) -> str:
+    """Of the two gaps around each member, one stays."""
     data = source.encode()
-    return apply_edits(source, (Edit(len(data[: member.start].rstrip()), member.end, "") for member in members))
+    for member in sorted(members, key=lambda each: each.start, reverse=True):
+        before, after = data[: member.start], data[member.end :]
+        is_first = before.rstrip().endswith(b"{") and not after.lstrip().startswith(b"}")
+        shares_line = bool(after.partition(b"\n")[0].strip())
+        data = before + after.lstrip() if is_first or shares_line else before.rstrip() + after
+    return data.decode()
 
 
 def with_member(source: str, contract: Member, text: str) -> str:
-    """`text` as the contract's last member."""
-    closing = contract.node.end_byte - 1
-    last = len(source.encode()[:closing].rstrip())
-    gap = "\n" if source.encode()[last - 1 : last] == b"{" else "\n\n"
-    return apply_edits(source, [Edit(last, closing, f"{gap}    {text.strip()}\n")])
+    """`text` as the contract's last member. A closing comment stays last, so that it does not come to describe it."""
+    body = contract.node.child_by_field_name("body")
+    assert body
+    ends = [member.end for member in members_of(source, contract) if member.node.type != "comment"]
+    place, gap = (ends[-1], "\n\n") if ends else (body.start_byte + 1, "\n")
+    return _inserted(source, place, f"{gap}    {text.strip()}")
+
+
+def with_item(source: str, text: str) -> str:
+    """Like `with_member`, at the top level."""
+    ends = [item.end for item in top_level(source) if item.node.type != "comment"]
+    return _inserted(source, max(ends, default=0), f"\n\n{text.strip()}")
+
+
+def _inserted(source: str, place: int, text: str) -> str:
+    shares_line = source.encode()[place:].partition(b"\n")[0].strip()
+    return apply_edits(source, [Edit(place, place, f"{text}\n" if shares_line else text)])
 
 
 def without_comments(code: str) -> str:

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from tui_fuzzer.foundry.formatting import formatted
 from tui_fuzzer.foundry.scratch import Scratch
 from tui_fuzzer.judge.judge import Judge
 from tui_fuzzer.judge.survey import Survey
 from tui_fuzzer.results import Diagnostic
-from tui_fuzzer.solidity.members import Member, members_of, without
+from tui_fuzzer.solidity.members import Member, members_of, parts_of, without
 from tui_fuzzer.solidity.syntax import Edit, apply_edits, parse
 from tui_fuzzer.suite import guard
 from tui_fuzzer.suite.hints import explain
-from tui_fuzzer.suite.merge import Protection, as_file, merge
+from tui_fuzzer.suite.merge import as_file, merge
+from tui_fuzzer.suite.protection import Protection
 from tui_fuzzer.suite.repairs import Repairs
-from tui_fuzzer.suite.testfile import parts_of
 
 _MAX_ROUNDS = 10
 
@@ -51,17 +52,10 @@ class Drafter:
     def draft(self, proposal: str) -> Draft:
         try:
             proposal = self._parsable(as_file(proposal.removeprefix("\ufeff").replace("\r\n", "\n")))
-            merged = merge(self._current, self._repairs.before_merging(proposal, self._current), self._protection)
+            proposal = self._repairs.before_merging(proposal, self._current)
+            merged = merge(self._current, formatted([proposal], self._judge.workspace.cancel)[0], self._protection)
             text, survey, scratch = self._compiled(merged.text)
-            kept = {member.text_digest for member in parts_of(text)}
-            if lost := [
-                each
-                for each in parts_of(self._current)
-                if self._protection.covers(each) and each.text_digest not in kept
-            ]:
-                raise Rejected(
-                    text, [], [f"It would change {lost[0].name or 'a part'}, which must stay. Send only new functions."]
-                )
+            self._check_nothing_is_lost(text)
             is_empty = all(member.text_digest in self._known for member in members_of(text) if member.is_test)
             if self._first_rejection and is_empty:
                 raise self._first_rejection
@@ -69,6 +63,13 @@ class Drafter:
             rejected.dropped = self._dropped
             raise
         return Draft(survey, scratch, text, merged.refused, self._dropped)
+
+    def _check_nothing_is_lost(self, text: str) -> None:
+        kept = {part.text_digest for part in parts_of(text)}
+        for part in parts_of(self._current):
+            if self._protection.covers(part) and part.text_digest not in kept:
+                why = f"It would change {part.name or 'a part'}, which must stay. Send only new functions."
+                raise Rejected(text, [], [why], by_guard=True)
 
     def _parsable(self, proposal: str) -> str:
         """The guard and the merge both need to know where each function ends."""
@@ -114,18 +115,14 @@ class Drafter:
 
     def _without_culprits(self, text: str, errors: Sequence[Diagnostic]) -> str:
         """A function that does not compile goes back to its last version, or goes."""
-        earlier = {(member.contract, member.identity): member for member in members_of(self._current)}
-        edits, gone = [], []
+        culprits = []
         for member in members_of(text):
-            inside = [error for error in errors if _holds(member, error)]
-            old = earlier.get((member.contract, member.identity))
-            if inside and member.is_test:
-                self._dropped.setdefault(member.name, explain(inside[0], text, self._path, self._judge.harness))
-            if inside and old and old.text != member.text:
-                edits.append(Edit(member.start, member.end, old.text))
-            elif inside and member.is_function and member.name != "setUp":
-                gone.append(member)
-        return apply_edits(text, edits) if edits else without(text, gone)
+            error = next((error for error in errors if _holds(member, error)), None)
+            if error and member.is_test:
+                self._dropped.setdefault(member.name, explain(error, text, self._path, self._judge.harness))
+            if error and member.is_function and member.name != "setUp":
+                culprits.append(member)
+        return taken_back(text, culprits, self._current)
 
     def _guard(self, text: str) -> None:
         found = guard.refusals(text, self._path, self._judge.workspace.project, self._judge.harness.files)
@@ -147,6 +144,18 @@ class Drafter:
     def _rejection(self, text: str, errors: Sequence[Diagnostic], by_guard: bool = False) -> Rejected:
         lines = dict.fromkeys(explain(error, text, self._path, self._judge.harness) for error in errors)
         return Rejected(text, errors, list(lines)[:4], by_guard)
+
+
+def taken_back(text: str, members: Sequence[Member], earlier: str) -> str:
+    """Each member goes back to another version that it has in `earlier`, or else goes."""
+    versions = {(each.contract, each.identity): each for each in members_of(earlier)}
+    for member in sorted(members, key=lambda each: each.start, reverse=True):
+        old = versions.get((member.contract, member.identity))
+        if old and old.text_digest != member.text_digest:
+            text = apply_edits(text, [Edit(member.start, member.end, old.text)])
+        else:
+            text = without(text, [member])
+    return text
 
 
 def _holds(member: Member, error: Diagnostic) -> bool:

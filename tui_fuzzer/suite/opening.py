@@ -89,9 +89,10 @@ class Opener:
                 None if is_known else judge.compile(survey)[0], survey, testables, explores=True
             )
         except TimedOut as error:
-            suite.timed_out = True
+            suite.builtins_timed_out = True
             self.emit(Notice(str(error), "warning"))
             return
+        suite.builtins_timed_out = False
         verdicts.retire({each.name for each in before} - {each.name for each in properties})
         if properties:
             self.emit(ForgeRan(forge_text(survey.path, properties)))

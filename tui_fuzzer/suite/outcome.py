@@ -29,6 +29,7 @@ def conclude(suite: Suite, rules: Sequence[str], stopped: bool) -> tuple[Outcome
     doubts = {
         "The run was stopped.": stopped,
         "The last forge run timed out.": suite.timed_out,
+        "The built-in properties timed out.": suite.builtins_timed_out,
         f"{suite.file.path} does not compile.": suite.problem,
         "No property was shown to hold.": not held,
         **{

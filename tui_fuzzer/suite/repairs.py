@@ -8,8 +8,9 @@ from pathlib import PurePosixPath
 from tui_fuzzer.foundry.project import Project
 from tui_fuzzer.harness.model import Harness
 from tui_fuzzer.results import Diagnostic
-from tui_fuzzer.solidity.members import Member, contracts_in, members_of, top_level
-from tui_fuzzer.solidity.syntax import Edit, apply_edits, descendants, imported_paths, text_of
+from tui_fuzzer.solidity.members import Member, contracts_in, members_of, top_level, without
+from tui_fuzzer.solidity.names import unused
+from tui_fuzzer.solidity.syntax import Edit, apply_edits, imported_paths, text_of
 from tui_fuzzer.suite.merge import LONE
 
 _UNDECLARED = ("7576", "7920")
@@ -17,6 +18,8 @@ _CHECKSUM = "9429"
 _MUTABILITY = ("2527", "8961")
 _NO_VISIBILITY = "4937"
 _NO_OVERRIDE = "9456"
+_REDECLARED = "9097"
+_STANDARD_BASES = {"Test", "DSTest", "StdInvariant", "StdCheats", "StdUtils"}
 
 
 class Repairs:
@@ -35,14 +38,25 @@ class Repairs:
 
     def before_merging(self, proposal: str, current: str) -> str:
         """What can be seen without a compiler."""
-        proposal = apply_edits(proposal, self._import_edits(proposal))
+        proposal = self._without_clashes(apply_edits(proposal, self._import_edits(proposal)))
         if not re.search("console|forge-std", " ".join(imported_paths(proposal))):
             proposal = re.sub(r"^[ \t]*console2?\.log\w*\(.*\);[ \t]*\n", "", proposal, flags=re.MULTILINE)
-        return apply_edits(proposal, self._member_edits(proposal, self._harness.handler_contract in current))
+        return apply_edits(proposal, self._contract_edits(proposal, current))
 
     def after_compiling(self, source: str, errors: Sequence[Diagnostic]) -> str:
         """`errors` lie in the model's own parts of `source`."""
-        return apply_edits(source, set(filter(None, (self._edit_for(source, error) for error in errors))))
+        return apply_edits(source, sorted(set(filter(None, (self._edit_for(source, error) for error in errors)))))
+
+    def _without_clashes(self, source: str) -> str:
+        """A pasted copy of the target gives way to the real one, and the model's own handler gets a name of its own."""
+        target, handler = self._harness.deployment.target.name, self._harness.handler_contract
+        source = without(source, [each for each in contracts_in(source) if each.name == target])
+        if any(each.name == handler for each in contracts_in(source)):
+            imports = [each for each in top_level(source) if each.node.type == "import_directive"]
+            source = without(source, [each for each in imports if each.identifiers == {handler}])
+            name = unused(f"Own{handler}", set(re.findall(r"\w+", source)))
+            return re.sub(rf"\b{re.escape(handler)}\b", name, source)
+        return source
 
     def _import_edits(self, source: str) -> Iterator[Edit]:
         for item in top_level(source):
@@ -61,33 +75,37 @@ class Repairs:
                 directive = text_of(item.node).replace(spelled, self._project.import_path(self._path, twin))
                 yield Edit(item.node.start_byte, item.node.end_byte, directive)
 
-    def _member_edits(self, source: str, joins_handler: bool) -> Iterator[Edit]:
+    def _contract_edits(self, source: str, current: str) -> Iterator[Edit]:
+        handler = self._harness.handler_contract
         for contract in contracts_in(source):
-            members = members_of(source, contract)
-            names = set().union(*(member.identifiers for member in members))
-            declared = {member.name for member in members}
-            handler = self._harness.handler_contract
-            relies_on_handler = (
-                "target" in names and not {"target", "setUp"} & declared and any(m.is_test for m in members)
-            )
-            if relies_on_handler and contract.bases in ([], ["Test"]) and contract.name != LONE:
+            members, bases = members_of(source, contract), self._bases_for(contract, source, current)
+            if bases != contract.bases:
                 name, body = contract.node.child_by_field_name("name"), contract.node.child_by_field_name("body")
                 assert name and body
-                yield Edit(name.end_byte, body.start_byte, f" is {handler} ")
+                yield Edit(name.end_byte, body.start_byte, f" is {', '.join(bases)} ")
             for member in members:
-                if member.name == "setUp" and (
-                    contract.bases == [handler] or (contract.name == LONE and joins_handler)
-                ):
+                if member.name == "setUp" and bases == [handler]:
                     yield from _calling_super(member)
+                hidden = (each for each in member.node.children if text_of(each) in ("internal", "private"))
                 if member.is_test:
-                    hidden = (
-                        each
-                        for each in descendants(member.node, "visibility")
-                        if text_of(each) in ("internal", "private")
-                    )
-                    yield from (
-                        Edit(each.start_byte, each.end_byte, "public") for each in hidden if each.parent == member.node
-                    )
+                    yield from (Edit(each.start_byte, each.end_byte, "public") for each in hidden)
+
+    def _bases_for(self, contract: Member, source: str, current: str) -> list[str]:
+        """The handler has all that forge-std's bases have, and so has `Test`."""
+        handler, members = self._harness.handler_contract, members_of(source, contract)
+        declared, others = {member.name for member in members}, set(contract.bases) - _STANDARD_BASES
+        if contract.name == LONE:
+            # It joins a contract that is there. If that has a deployment of its own, the lone functions may mean it.
+            variables = {m.name for m in members_of(current) if m.node.type == "state_variable_declaration"}
+            if "target" in variables or ("target" not in contract.identifiers and variables & contract.identifiers):
+                return []
+            return [handler] if "target" in contract.identifiers or "setUp" in declared else []
+        needs_handler = "target" in contract.identifiers and not {"target", "setUp"} & declared
+        if others == {handler} or (not others and needs_handler and any(member.is_test for member in members)):
+            return [handler]
+        if not others and any(member.is_test for member in members) and "Test" in contract.bases:
+            return ["Test"]
+        return contract.bases
 
     def _edit_for(self, source: str, error: Diagnostic) -> Edit | None:
         data = source.encode()
@@ -96,7 +114,7 @@ class Repairs:
         body = member.node.child_by_field_name("body") if member else None
         deployed = self._harness.deployment.deployed
         if error.code in _UNDECLARED and word in self._homes:
-            end = max(each.end for each in top_level(source) if each.node.type.endswith("_directive"))
+            end = max((each.end for each in top_level(source) if each.node.type.endswith("_directive")), default=0)
             return Edit(end, end, f"\n{self._import(word, word)}")
         if error.code in _UNDECLARED and following == b"(" and any(f.abi.name == word for f in deployed.functions):
             return Edit(error.start, error.start, "target.")
@@ -111,9 +129,13 @@ class Repairs:
         if member and error.code in _MUTABILITY:
             stated = next((each for each in member.node.children if each.type == "state_mutability"), None)
             return Edit(stated.start_byte - 1, stated.end_byte, "") if stated else None
-        if member and body and error.code in (_NO_VISIBILITY, _NO_OVERRIDE):
+        if member and error.code == _REDECLARED and member.node.type == "state_variable_declaration":
+            return Edit(len(data[: member.start].rstrip()), member.end, "")
+        # Any other override could change what a locked property does.
+        lacks_override = error.code == _NO_OVERRIDE and member and member.name == "setUp"
+        if member and body and (lacks_override or error.code == _NO_VISIBILITY):
             closing = next(each for each in member.node.children if each.type == ")")
-            return Edit(closing.end_byte, closing.end_byte, " public" if error.code == _NO_VISIBILITY else " override")
+            return Edit(closing.end_byte, closing.end_byte, " override" if lacks_override else " public")
         return None
 
     def _import(self, name: str, spelling: str) -> str:

@@ -1,7 +1,7 @@
 """The properties of one target, built in and in the test file, and every way in which they change."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -9,20 +9,20 @@ from typing import Literal
 from msgspec.structs import replace
 
 from tui_fuzzer.errors import FuzzerError
-from tui_fuzzer.events import DraftRejected, Emit, ForgeRan, PhaseChanged, PropertiesJudged, TestFileChanged
+from tui_fuzzer.events import DraftRejected, Emit, ForgeRan, Notice, PhaseChanged, PropertiesJudged, TestFileChanged
 from tui_fuzzer.files import write_atomically
 from tui_fuzzer.foundry.confined import TimedOut
 from tui_fuzzer.foundry.scratch import Scratch
 from tui_fuzzer.judge.judge import Judge
 from tui_fuzzer.judge.survey import Survey
 from tui_fuzzer.results import Diagnostic, Origin, Property, Status
-from tui_fuzzer.solidity.members import Member, members_of, without
-from tui_fuzzer.suite.drafting import Draft, Drafter, Rejected
+from tui_fuzzer.solidity.members import Member, members_of, parts_of
+from tui_fuzzer.suite.drafting import Draft, Drafter, Rejected, taken_back
 from tui_fuzzer.suite.feedback import for_model, forge_text
 from tui_fuzzer.suite.hints import explain
 from tui_fuzzer.suite.ledger import Provenance
-from tui_fuzzer.suite.merge import Protection, used_by
-from tui_fuzzer.suite.testfile import Stale, TestFile, parts_of
+from tui_fuzzer.suite.protection import Protection, locked_by, placed
+from tui_fuzzer.suite.testfile import Stale, TestFile
 from tui_fuzzer.suite.verdicts import Verdicts
 
 Author = Literal["skeleton", "model", "user"]
@@ -30,7 +30,7 @@ Author = Literal["skeleton", "model", "user"]
 
 @dataclass(frozen=True)
 class Written:
-    result: Literal["landed", "refused", "uncompilable", "stale"]
+    result: Literal["landed", "invalid", "refused", "uncompilable", "stale"]
     feedback: str
 
 
@@ -40,6 +40,8 @@ class Suite:
         self.verdicts = verdicts
         self.versions = versions
         self.timed_out = False
+        self.builtins_timed_out = False
+        self.judged_text: str | None = None
         self.problem = ""
         """Why the file as it stands does not compile."""
         self.is_news_to_the_model = not file.is_new and versions[-1:] != [file.text] and bool(members_of(file.text))
@@ -83,46 +85,41 @@ class Suite:
         return True
 
     def run(self) -> str:
-        """Judge the file as it is."""
-        path, text = self.file.path, self.file.text
+        """Judge the file as it is, and change nothing in it."""
         self._emit(PhaseChanged("compiling"))
-        survey = self.judge.survey(path, text)
-        if not isinstance(survey, Survey):
-            return self._does_not_compile(survey)
-        is_known = self.verdicts.recalls(survey, survey.testables)
-        scratch, errors = (None, []) if is_known else self.judge.compile(survey)
+        properties, errors = self._judge_text(self.file.text)
+        self.judged_text = self.file.text
         if errors:
             return self._does_not_compile(errors)
         self.problem = ""
-        properties = self._judged(scratch, survey)
-        self._remove(lambda each: each.status is Status.INVALID)
+        self._show(properties)
+        self.publish()
         return for_model(properties)
 
     def write(
         self, proposal: str, provenance_of: Callable[[Member], Provenance] = lambda _: Provenance(), sift: bool = False
     ) -> Written:
-        """With `sift`, new tests land only once they are judged, and only if they say something."""
-        drafts = self._run_folder / "drafts"
-        write_atomically(
-            drafts / f"{len(list(drafts.glob('*.txt'))) + 1}.sol.txt", proposal.encode(errors="replace").decode()
-        )
-        self._emit(PhaseChanged("compiling"))
+        """Tests land once they are judged. With `sift` the proposal only adds tests, and each must say something."""
+        drafts, proposal = self._run_folder / "drafts", proposal.encode(errors="replace").decode()
+        write_atomically(drafts / f"{len(list(drafts.glob('*.txt'))) + 1}.sol.txt", proposal)
         try:
+            if self.file.is_stale:
+                raise Stale
+            self._emit(PhaseChanged("compiling"))
             draft = Drafter(self.judge, self.file.path, self.file.text, self._protection(sift)).draft(proposal)
-            self.problem = ""
-            if not sift:
-                self._land(draft.text, provenance_of)
-            return self._settle(draft, provenance_of, sift)
+            self.file.note(draft.text, provenance_of)
+            written = self._settle(draft, sift)
         except Rejected as rejected:
             reason = "The guard refused it" if rejected.by_guard else "It does not compile"
             self._note_dropped(rejected.dropped)
             self._emit(DraftRejected(rejected.text, f"{reason}.", rejected.errors))
             self._emit(ForgeRan(f"{'Refused' if rejected.by_guard else 'Compiler run failed'}:\n{rejected}"))
-            self.publish()
             feedback = for_model(self.own, [f"{reason}, so nothing was written:\n{rejected}"])
-            return Written("refused" if rejected.by_guard else "uncompilable", feedback)
+            written = Written("refused" if rejected.by_guard else "uncompilable", feedback)
         except Stale:
-            return Written("stale", "Not written: the user has just edited the file. Build on their version.")
+            written = Written("stale", "Not written: the user has just edited the file. Build on their version.")
+        self.publish()
+        return written
 
     def restore(self, version: int) -> None:
         if not 1 <= version <= len(self.versions):
@@ -132,78 +129,80 @@ class Suite:
         self.is_news_to_the_model = True
         self._announce("user")
 
-    def _settle(self, draft: Draft, provenance_of: Callable[[Member], Provenance], sift: bool) -> Written:
-        known = {each.text_digest for each in parts_of(self.file.text)} if sift else set()
-        new = [each for each in members_of(draft.text) if sift and each.text_digest not in known]
-        for member in new:
-            self.file.ledger.record(member, provenance_of(member))
-        self._note_dropped(draft.dropped)
-        properties = self._judged(draft.scratch, draft.survey)
-        useless = (Status.INVALID, Status.UNEXERCISED) if sift else (Status.INVALID,)
-        self._remove(
-            lambda each: each.status in useless and not (sift and each.source and each.origin is Origin.USER),
-            draft.text,
-            provenance_of,
-        )
+    def _settle(self, draft: Draft, sift: bool) -> Written:
+        """Lands what is worth keeping. If nothing lands, for whatever reason, the file's verdicts stay as they were."""
+        before, codes, has_landed = dict(self.verdicts.properties), dict(self.verdicts.codes), False
+        new = {part.text_digest for part in parts_of(draft.text)} - {p.text_digest for p in parts_of(self.file.text)}
+        try:
+            properties = self._judged(draft.scratch, draft.survey, new)
+            self._show(properties)
+            text = self._worth_keeping(draft.text, new, before, sift)
+            if text is not None and (text == draft.text or not self._judge_text(text)[1]):
+                self._land(text)
+                has_landed = True
+        finally:
+            if not has_landed:
+                self.verdicts.properties, self.verdicts.codes = before, codes
         notes = [f"{name} was left out, as it does not compile: {why}" for name, why in draft.dropped.items()]
         notes += [self._why_refused(member) for member in draft.refused]
-        if any(each.status is Status.INVALID for each in properties):
-            notes.append("Invalid tests were taken out of the file. Send them again once they are fixed.")
-        return Written("landed", for_model(properties, list(dict.fromkeys(notes))))
+        if not has_landed:
+            self._note_discarded(properties)
+            notes.append("Nothing was written. Send it again once it is fixed.")
+            if not sift:
+                self._emit(DraftRejected(draft.text, "It has invalid tests."))
+        elif any(each.status is Status.INVALID for each in properties):
+            notes.append("Invalid tests were left out of the file. Send them again once they are fixed.")
+        self._note_dropped(draft.dropped)
+        return Written("landed" if has_landed else "invalid", for_model(properties, list(dict.fromkeys(notes))))
 
-    def _judged(self, scratch: Scratch | None, survey: Survey) -> list[Property]:
+    def _worth_keeping(self, text: str, new: Collection[str], before: Mapping[str, Property], sift: bool) -> str | None:
+        """`text` without our useless tests. None if it spoils tests that held, or brings nothing but useless ones."""
+        useless, gains, spoils = [], False, False
+        for name, member in placed(text, self.own).items():
+            now, was = self.verdicts.properties[name], before[name].status if name in before else None
+            is_new = member.text_digest in new
+            says_nothing = sift and is_new and now.status is Status.UNEXERCISED and now.origin is not Origin.USER
+            if (now.status is Status.INVALID or says_nothing) and member.is_test and self.file.ledger.is_ours(member):
+                useless.append(member)
+            else:
+                gains |= is_new
+            spoils |= not is_new and was is Status.HOLDS and now.status is Status.INVALID
+        found = {name for name, each in before.items() if each.file and each.status.failed}
+        has_finding = any(each.status.failed and each.name not in found for each in self.own)
+        if not has_finding and (spoils or (useless and not gains)):
+            return None
+        return taken_back(text, list(dict.fromkeys(useless)), self.file.text)
+
+    def _judge_text(self, text: str) -> tuple[list[Property], Sequence[Diagnostic]]:
+        survey = self.judge.survey(self.file.path, text)
+        if not isinstance(survey, Survey):
+            return [], survey
+        is_known = self.verdicts.recalls(survey, survey.testables)
+        scratch, errors = (None, []) if is_known else self.judge.compile(survey)
+        return ([], errors) if errors else (self._judged(scratch, survey), [])
+
+    def _judged(self, scratch: Scratch | None, survey: Survey, new: Collection[str] = ()) -> list[Property]:
         self._emit(PhaseChanged("fuzzing"))
         before = self.own
         try:
             properties = self.verdicts.reach(scratch, survey, survey.testables)
             self.timed_out = False if scratch else self.timed_out
         except TimedOut as error:
-            properties = self.verdicts.give_up(survey, f"{error.cause} Remove long loops.")
+            properties = self.verdicts.give_up(survey, f"{error.cause} Remove long loops.", new)
             self.timed_out = True
+            self._emit(Notice(str(error), "warning"))
         self.verdicts.retire({each.name for each in before} - {each.name for each in properties})
-        if properties:
-            self._emit(ForgeRan(forge_text(survey.path, properties)))
         return properties
 
-    def _remove(
-        self,
-        is_useless: Callable[[Property], bool],
-        text: str = "",
-        provenance_of: Callable[[Member], Provenance] = lambda _: Provenance(),
-    ) -> None:
-        """Takes the model's useless tests out of `text`, by default the file, and lands the rest."""
-        text = text or self.file.text
-        rows = {each.line - 1: each for each in self.own}
-        placed = {
-            each.name: member
-            for member in members_of(text)
-            if (each := rows.get(member.node.start_point.row))
-            and each.name.partition(":")[0].endswith(member.name or "?")
-        }
-        gone = {
-            name: m
-            for name, m in placed.items()
-            if is_useless(self.verdicts.properties[name]) and m.is_test and self.file.ledger.is_ours(m)
-        }
-        rest = without(text, gone.values())
-        if gone and not isinstance(self.judge.survey(self.file.path, rest), Survey):
-            gone, rest = {}, text  # Another test calls it.
-        self.verdicts.retire(gone)
-        lines = {(each.contract, each.identity): each.node.start_point.row + 1 for each in members_of(rest)}
-        for name, member in placed.items():
-            if name not in gone:
-                self.verdicts.properties[name] = replace(
-                    self.verdicts.properties[name], line=lines[member.contract, member.identity]
-                )
-        try:
-            self._land(rest, provenance_of)
-        finally:
-            self.publish()
+    def _show(self, properties: Sequence[Property]) -> None:
+        if properties:
+            self._emit(ForgeRan(forge_text(self.file.path, properties)))
 
-    def _land(self, text: str, provenance_of: Callable[[Member], Provenance]) -> None:
+    def _land(self, text: str) -> None:
         if text != self.file.text:
-            self.file.land(text, provenance_of)
+            self.file.land(text)
             self._announce("model")
+        self.judged_text, self.problem = text, ""
 
     def _announce(self, author: Author) -> None:
         if self.versions[-1:] != [self.file.text]:
@@ -211,31 +210,36 @@ class Suite:
         self._emit(TestFileChanged(self.file.text, len(self.versions), author))
 
     def _protection(self, only_adds: bool) -> Protection:
-        text, rows = self.file.text, {each.line - 1: each for each in self.own}
-        placed = [(member, each) for member in members_of(text) if (each := rows.get(member.node.start_point.row))]
-        failing = [member for member, each in placed if each.status.failed]
+        text = self.file.text
+        tests = [(member, self.verdicts.properties[name]) for name, member in placed(text, self.own).items()]
+        failing = [member for member, each in tests if each.status.failed]
         users = [part for part in parts_of(text) if not self.file.ledger.is_ours(part)]
+        users += [member for member, each in tests if each.origin is Origin.USER and each.status is Status.HOLDS]
+        empty = [member for member, each in tests if each.status is Status.UNEXERCISED and not self.timed_out]
         return Protection(
             users={part.text_digest for part in users},
-            locked={part.text_digest for part in used_by(text, failing)},
-            disposable={member.text_digest for member, each in placed if each.status is Status.UNEXERCISED},
+            locked={part.text_digest for part in locked_by(text, failing)},
+            disposable={member.text_digest for member in empty},
             only_adds=only_adds,
         )
 
     def _why_refused(self, member: Member) -> str:
-        if not self.file.ledger.is_ours(member):
-            return f"{member.name or member.identity} is the user's, so it was kept as it is."
-        locked = ", ".join(each.name for each in self.own if each.status.failed)
-        return f"{member.name} was kept as it is: {locked} fails, and a failing property is locked. Only the user can change it."
+        name = member.name or member.identity
+        if member.text_digest not in self._protection(only_adds=False).locked:
+            return f"{name} is the user's, so it was kept as it is."
+        failing = ", ".join(each.name for each in self.own if each.status.failed)
+        return (
+            f"{name} was kept as it is: {failing} fails, and a failing property is locked. Only the user can change it."
+        )
+
+    def _note_discarded(self, properties: Sequence[Property]) -> None:
+        """Lists what was tried, without hiding a namesake that is in a file."""
+        present = {name for name, each in self.verdicts.properties.items() if each.file}
+        tried = (replace(each, file="", line=0) for each in properties if each.name not in present)
+        self.verdicts.properties |= {each.name: each for each in tried}
 
     def _note_dropped(self, dropped: Mapping[str, str]) -> None:
-        for name, why in dropped.items():
-            if name not in self.verdicts.properties or not self.verdicts.properties[name].file:
-                statement = re.sub(r"^(testFuzz|test|invariant)_?", "", name)
-                evidence = f"It does not compile: {why}"
-                self.verdicts.properties[name] = Property(
-                    name=name, statement=statement, origin=Origin.MODEL, status=Status.INVALID, evidence=evidence
-                )
+        self._note_discarded([_uncompilable(name, why) for name, why in dropped.items()])
 
     def _does_not_compile(self, errors: Sequence[Diagnostic]) -> str:
         path, text = self.file.path, self.file.text
@@ -243,3 +247,8 @@ class Suite:
         self._emit(DraftRejected(text, "It does not compile.", tuple(errors)))
         self._emit(ForgeRan(f"Compiler run failed:\n{self.problem}"))
         return for_model(self.own, [f"{path} does not compile:\n{self.problem}"])
+
+
+def _uncompilable(name: str, why: str) -> Property:
+    statement, evidence = re.sub(r"^(testFuzz|test|invariant)_?", "", name), f"It does not compile: {why}"
+    return Property(name=name, statement=statement, origin=Origin.MODEL, status=Status.INVALID, evidence=evidence)

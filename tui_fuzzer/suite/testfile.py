@@ -1,5 +1,6 @@
 """The one file that the model writes, and its only writer."""
 
+import codecs
 import itertools
 import re
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ from tui_fuzzer.files import write_atomically
 from tui_fuzzer.foundry.project import Project
 from tui_fuzzer.foundry.root import split_target, state_folder
 from tui_fuzzer.harness.model import Harness
-from tui_fuzzer.solidity.members import Member, members_of, top_level
+from tui_fuzzer.solidity.members import Member, parts_of
 from tui_fuzzer.suite.ledger import Ledger, Provenance
 from tui_fuzzer.templates import render
 from tui_fuzzer.text import as_comment
@@ -21,10 +22,6 @@ _MARK = re.compile(r"// tui-fuzzer target: (.*\S)")
 
 class Stale(Exception):
     """The user changed the file after the text that a write was based on."""
-
-
-def parts_of(text: str) -> list[Member]:
-    return [*top_level(text), *members_of(text)]
 
 
 def ledger_path(project: Project, name: str) -> str:
@@ -67,28 +64,39 @@ class TestFile:
         found = self._on_disk()
         if found is None:
             self.text = ""
+            self.note(self._skeleton, lambda _: Provenance())
             self.land(self._skeleton)
             return True
         is_changed, self.text = found != self.text, found
         return is_changed
 
-    def land(self, text: str, provenance_of: Callable[[Member], Provenance] = lambda _: Provenance()) -> None:
-        """The ledger goes first and covers older versions too, so that neither a crash nor git confuses who wrote what."""
-        if (self._on_disk() or "") != self.text:
-            raise Stale
-        self.reload_decisions()
-        before = {member.text_digest for member in parts_of(self.text)}
+    @property
+    def is_stale(self) -> bool:
+        return (self._on_disk() or "") != self.text
+
+    def note(self, text: str, provenance_of: Callable[[Member], Provenance]) -> None:
+        """Enter what is new in `text` in the ledger, as ours."""
+        before = parts_of(self.text)
+        texts = {member.text_digest for member in before}
+        users_code = {member.code_digest for member in before if not self.ledger.is_ours(member)}
         for member in parts_of(text):
-            if member.text_digest not in before:
+            if member.text_digest not in texts and not (member.is_test and member.code_digest in users_code):
                 self.ledger.record(member, provenance_of(member))
+
+    def land(self, text: str) -> None:
+        """The ledger goes first and covers older versions too, so neither a crash nor git confuses who wrote what."""
+        self.reload_decisions()
         self.save_ledger()
+        if self.is_stale:
+            raise Stale
         self.put(text)
 
     def put(self, text: str) -> None:
-        """Write it in the file's own line ends, and leave the ledger alone."""
+        """Write it with the file's own line ends and byte order mark, and leave the ledger alone."""
         file = self._project.writable(self.path)
-        has_crlf = file.exists() and b"\r\n" in file.read_bytes()
-        write_atomically(file, text.replace("\n", "\r\n") if has_crlf else text)
+        old = file.read_bytes() if file.exists() else b""
+        mark, line_end = "\ufeff" if old.startswith(codecs.BOM_UTF8) else "", "\r\n" if b"\r\n" in old else "\n"
+        write_atomically(file, mark + text.replace("\n", line_end))
         self.text = text
 
     def reload_decisions(self) -> None:

@@ -1,6 +1,6 @@
 """The latest verdict on every property that was tried."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -53,12 +53,13 @@ class Verdicts:
     def recalls(self, survey: Survey, testables: Sequence[Testable]) -> bool:
         return all(self._recall(survey, each) for each in testables)
 
-    def give_up(self, survey: Survey, why: str) -> list[Property]:
-        """After a timeout. The model's new tests are at fault, where the user's just went unchecked."""
+    def give_up(self, survey: Survey, why: str, blamed: Collection[str]) -> list[Property]:
+        """After a timeout. The tests whose text's digest is `blamed` are at fault, and the others went unchecked."""
 
         def unfinished(testable: Testable) -> Judged:
-            is_models = self.provenance(survey, testable).standing is not Standing.CERTAIN
-            return Judged(testable, Verdict(Status.INVALID if is_models else Status.UNEXERCISED, why))
+            member = member_of(survey, testable)
+            is_blamed = member and member.text_digest in blamed
+            return Judged(testable, Verdict(Status.INVALID if is_blamed else Status.UNEXERCISED, why))
 
         return self._record(survey, [self._recall(survey, each) or unfinished(each) for each in survey.testables])
 
