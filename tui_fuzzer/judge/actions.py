@@ -1,4 +1,4 @@
-"""What a campaign on one test contract may call: the generated handler's actions, or whatever the test aims forge at."""
+"""What a campaign may call: the generated handler's actions, or whatever the test aims forge at."""
 
 import re
 from collections.abc import Iterator, Mapping

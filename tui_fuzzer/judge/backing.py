@@ -95,29 +95,20 @@ def ordinary_variants(step: Step, accounts: Sequence[str]) -> list[Step]:
         def ordinary(value: object) -> object:
             if isinstance(value, tuple):
                 return tuple(map(ordinary, value))
-            return (
-                (uniform or dice.choice(_ORDINARY))
-                if type(value) is int
-                else next(people)
-                if is_address(value)
-                else value
-            )
+            if type(value) is int:
+                return uniform or dice.choice(_ORDINARY)
+            return next(people) if is_address(value) else value
 
-        # A narrow type takes the largest of these that fits.
-        narrow = with_arguments(
-            with_arguments(step, [_filled(each, 100) for each in step.arguments]),
-            [_filled(each, 1000) for each in step.arguments],
-        )
-        return with_arguments(narrow, [ordinary(each) for each in step.arguments])
+        # A narrow type keeps the last of these that fits.
+        fitted = step
+        for number in (100, 1000):
+            fitted = with_arguments(fitted, [_filled(each, number) for each in step.arguments])
+        return with_arguments(fitted, [ordinary(each) for each in step.arguments])
 
     return [variant(uniform) for uniform in (*_ORDINARY, *[None] * (_VARIANTS - len(_ORDINARY)))]
 
 
 def _filled(value: object, number: int) -> object:
-    return (
-        tuple(_filled(item, number) for item in value)
-        if isinstance(value, tuple)
-        else number
-        if type(value) is int
-        else value
-    )
+    if isinstance(value, tuple):
+        return tuple(_filled(item, number) for item in value)
+    return number if type(value) is int else value

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 from tui_fuzzer.solidity.ast import Node, Program, children, type_string, walk
 
@@ -18,6 +19,10 @@ def name_called(call: Node) -> str:
     return str(callee.get("memberName") or callee.get("name", ""))
 
 
+def kind_called(call: Node) -> str:
+    return str(callee_of(call).get("typeDescriptions", {}).get("typeIdentifier") or "")
+
+
 def is_cheatcode(call: Node) -> bool:
     return bool(
         re.search(r"\b(Vm\w*|Hevm|Cheat[cC]odes|console2?)\b", type_string(callee_of(call).get("expression") or {}))
@@ -26,7 +31,7 @@ def is_cheatcode(call: Node) -> bool:
 
 def is_outward(call: Node) -> bool:
     """Whether it leaves the contract, for anything but a cheatcode."""
-    kind = callee_of(call).get("typeDescriptions", {}).get("typeIdentifier") or ""
+    kind = kind_called(call)
     kinds = (
         "t_function_external",
         "t_function_bare",
@@ -38,8 +43,22 @@ def is_outward(call: Node) -> bool:
 
 
 def changes_state(call: Node) -> bool:
-    kind = callee_of(call).get("typeDescriptions", {}).get("typeIdentifier") or ""
+    kind = kind_called(call)
     return bool(re.match(r"t_function_\w+?_(nonpayable|payable)", kind)) and not is_cheatcode(call)
+
+
+def wastes_a_prank(function: Node) -> bool:
+    """In `vm.prank(alice); target.take(target.credit(alice));` the getter is the next call."""
+    for block in walk(function, "Block"):
+        for first, second in pairwise(block["statements"]):
+            call = first.get("expression") or {}
+            is_prank = call.get("nodeType") == "FunctionCall" and name_called(call) == "prank"
+            if is_prank and second["nodeType"] in ("ExpressionStatement", "VariableDeclarationStatement"):
+                actions = (each for each in walk(second, "FunctionCall") if is_outward(each) and changes_state(each))
+                arguments = (argument for action in actions for argument in action["arguments"])
+                if any(is_outward(inner) for each in arguments for inner in walk(each, "FunctionCall")):
+                    return True
+    return False
 
 
 def with_ancestors(node: Node, above: tuple[Node, ...] = ()) -> Iterator[tuple[Node, tuple[Node, ...]]]:
@@ -102,13 +121,15 @@ class Dependence:
                     self._taint(walk(node.get("parameters"), "VariableDeclaration"))
                 case "Return" if self.depends(node.get("expression")) or self.deciders(ancestors):
                     self._tainted.add(function["id"])
-                case "FunctionCall" if (callee := self._program.declaration(callee_of(node))) and callee[
-                    "id"
-                ] in self._own:
+                case "FunctionCall" if callee := self._own_callee(node):
                     pairs = zip(callee.get("parameters", {}).get("parameters", []), node["arguments"], strict=False)
                     self._taint(parameter for parameter, argument in pairs if self.depends(argument))
         if any(each["id"] in self._tainted for each in function.get("returnParameters", {}).get("parameters", [])):
             self._tainted.add(function["id"])
+
+    def _own_callee(self, call: Node) -> Node | None:
+        callee = self._program.declaration(callee_of(call))
+        return callee if callee and callee["id"] in self._own else None
 
     def _taint(self, variables: Iterator[Node] | Sequence[Node]) -> None:
         self._tainted.update(each["id"] for each in variables if not type_string(each).startswith("contract "))

@@ -9,7 +9,7 @@ from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.foundry.forge_json import TestResult
 from tui_fuzzer.foundry.scratch import Scratch, Verbosity
 from tui_fuzzer.foundry.traces import Frame
-from tui_fuzzer.judge.probes import sites_in
+from tui_fuzzer.judge.probes import Probed, read_probes
 from tui_fuzzer.judge.steps import Step
 from tui_fuzzer.solidity.abi import keccak256, selector_of
 from tui_fuzzer.templates import render
@@ -34,8 +34,8 @@ class Replay:
     deployed: bool
     passed: bool
     output: bytes
-    sites: tuple[int, ...]
-    """The probes that the last step went through."""
+    probed: Probed
+    """In the last step."""
     trace: Frame | None
 
 
@@ -91,8 +91,8 @@ def _as_replay(result: TestResult) -> Replay:
         ]
     topics = [log.topics[0] if log.topics else b"" for log in result.logs]
     if _ENDED not in topics:
-        return Replay(False, False, result.reason.encode(), (), result.trace)
+        return Replay(False, False, result.reason.encode(), Probed(), result.trace)
     deployed, ok, output = decode(["bool", "bool", "bytes"], result.logs[-1 - topics[::-1].index(_ENDED)].data)
     last_step = result.logs[topics.index(_CHECKING) :] if _CHECKING in topics else ()
     # An expectation that is still open when the test ends fails it there.
-    return Replay(deployed, ok and result.passed, output, tuple(sites_in(last_step)), result.trace)
+    return Replay(deployed, ok and result.passed, output, read_probes(last_step), result.trace)

@@ -11,7 +11,8 @@ from tui_fuzzer.judge.backing import Standing
 from tui_fuzzer.judge.campaign import Campaign, NotDeployed, Observed
 from tui_fuzzer.judge.driver import Driver
 from tui_fuzzer.judge.investigation import Investigator, Verdict
-from tui_fuzzer.judge.probes import sites_in
+from tui_fuzzer.judge.probes import read_probes
+from tui_fuzzer.judge.sites import Site
 from tui_fuzzer.judge.steps import SENDER, SUBJECT, Step
 from tui_fuzzer.judge.survey import Survey, Testable
 from tui_fuzzer.judge.wording import Catalogue
@@ -70,17 +71,12 @@ class Examination:
             elif result.status == "Skipped":
                 yield testable, Verdict(Status.UNEXERCISED, "It was skipped.")
             elif result.passed:
-                yield testable, _passed_fuzzing(testable, result)
+                yield testable, _passed_fuzzing(testable, result, self.survey.sites)
             elif testable.abi.inputs and not result.counterexample:
                 hint = (
                     "vm.assume rejected too many inputs. Use bound(value, low, high), and alice or bob for addresses."
                 )
                 yield testable, Verdict(Status.INVALID, hint)
-            elif not testable.touches_target:
-                yield (
-                    testable,
-                    Verdict(Status.INVALID, "It fails without calling the target. Test the contract under test."),
-                )
             else:
                 step = Step.from_raw(
                     (SENDER, SUBJECT, result.counterexample or testable.abi.selector),
@@ -119,19 +115,25 @@ class Examination:
                 yield testable, _passed(testable, observed.reached)
 
 
-def _passed_fuzzing(testable: Testable, result: TestResult) -> Verdict:
-    seen = list(sites_in(result.logs))
-    reached = max((seen.count(site.id) for site in testable.sites if site.counts), default=0)
-    expects_refusal = any(site.name == "fail" or site.kind == "expectation" for site in testable.sites)
-    if not testable.touches_target:
-        return Verdict(Status.UNEXERCISED, "It never calls the target.")
-    has_succeeded = any(site.id in seen for site in testable.sites if site.kind == "success")
-    if reached and testable.may_swallow and not (has_succeeded or expects_refusal):
+def _passed_fuzzing(testable: Testable, result: TestResult, sites: Mapping[int, Site]) -> Verdict:
+    probed = read_probes(result.logs)
+    counted_ids = [site.id for site in testable.sites if site.counts]
+    reached = max((probed.passed[each] for each in counted_ids), default=0)
+    # A rule ignores a revert of the target, even one among an assertion's arguments.
+    swallowed = (probed.entered - probed.passed).keys() & {
+        key for key, site in sites.items() if site.kind == "assertion"
+    }
+    if swallowed and not testable.is_rule:
+        return Verdict(Status.UNEXERCISED, "A try or an expectRevert swallowed a failing assertion. Assert outside it.")
+    has_succeeded = any(probed.passed[site.id] for site in testable.sites if site.kind == "success")
+    if reached and testable.may_swallow and not has_succeeded:
         return Verdict(Status.UNEXERCISED, "Every call that it made reverted. Fund the caller and bound the inputs.")
     return _passed(testable, min(reached, max(result.runs, 1)))
 
 
 def _passed(testable: Testable, reached: int) -> Verdict:
+    if not testable.touches_target:
+        return Verdict(Status.UNEXERCISED, "It never calls the target.")
     assertions = [site for site in testable.sites if site.kind != "success"]
     if not assertions:
         return Verdict(Status.UNEXERCISED, "It asserts nothing that could fail it. Add an assertion outside any try.")

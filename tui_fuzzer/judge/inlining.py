@@ -5,7 +5,15 @@ from collections.abc import Mapping
 
 from tui_fuzzer.foundry.project import Project
 from tui_fuzzer.harness.model import Harness
-from tui_fuzzer.solidity.members import Member, contracts_in, members_of, top_level, without
+from tui_fuzzer.solidity.members import (
+    CONTRACTS,
+    Member,
+    contracts_in,
+    members_of,
+    top_level,
+    without,
+    without_comments,
+)
 from tui_fuzzer.solidity.syntax import imported_paths, text_of
 
 _LIBRARY = ("FuzzVm", "FuzzAssertions", "FuzzBase", "FuzzActors", "FuzzValues", "FuzzActions")
@@ -39,6 +47,18 @@ def inline(project: Project, path: str, sources: Mapping[str, str]) -> str:
     return "\n\n".join(["\n".join(ordered), *filter(None, bodies.values())]) + "\n"
 
 
+def without_other_contracts(source: str, subject: str) -> str:
+    """Keeps the subject and the contracts that it needs."""
+    unused = [each for each in contracts_in(source) if each.name != subject]
+    waiting = [each for each in top_level(source) if each.start not in {other.start for other in unused}]
+    while waiting:
+        # A contract can also be named in a string, to be deployed from its artifact.
+        names = set(re.findall(r"[\w$]+", without_comments(waiting.pop().text)))
+        waiting += [each for each in unused if each.name in names]
+        unused = [each for each in unused if each.name not in names]
+    return without(source, unused)
+
+
 def shaken(source: str, subject: str, harness: Harness) -> str:
     """Without the harness's functions that nothing uses."""
 
@@ -53,7 +73,7 @@ def shaken(source: str, subject: str, harness: Harness) -> str:
     members = members_of(source)
     unused = list(filter(is_optional, members))
     waiting = [member for member in members if not is_optional(member)]
-    waiting += [each for each in top_level(source) if each.name not in {c.name for c in contracts_in(source)}]
+    waiting += [each for each in top_level(source) if each.node.type not in CONTRACTS]
     while waiting:
         member = waiting.pop()
         # The handler calls some of its own functions by their signature.

@@ -97,11 +97,9 @@ class Judge:
             return
         project = self.workspace.project
         drafts = [
-            write_reproduction(
-                project, self.harness, survey, each.testable, f.steps, f.output, each.verdict.story, f.labels
-            )
+            write_reproduction(project, self.harness, survey, each.testable, each.verdict.failure)
             for each in failed
-            if (f := each.verdict.failure)
+            if each.verdict.failure
         ]
         texts = formatted(drafts, self.workspace.cancel)
         paths = [f"{project.test_dir}/Reproduction{number}.t.sol" for number in range(len(failed))]

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tui_fuzzer.foundry.project import Project
 from tui_fuzzer.harness.model import Harness
-from tui_fuzzer.judge.inlining import inline, shaken
+from tui_fuzzer.judge.inlining import inline, shaken, without_other_contracts
+from tui_fuzzer.judge.investigation import Failure
 from tui_fuzzer.judge.steps import NOBODY, SENDER, SUBJECT, Step, is_address, types_in
 from tui_fuzzer.judge.survey import Survey, Testable
 from tui_fuzzer.judge.triage import CHEATCODE_ERROR
@@ -28,18 +29,9 @@ def title_of(name: str) -> str:
     )
 
 
-def write_reproduction(
-    project: Project,
-    harness: Harness,
-    survey: Survey,
-    testable: Testable,
-    steps: Sequence[Step],
-    output: bytes,
-    story: Sequence[str],
-    labels: Mapping[str, str],
-) -> str:
-    """Its imports are as seen from the test folder. `output` is what the failure reverts with."""
-    source = inline(project, survey.path, survey.program.sources)
+def write_reproduction(project: Project, harness: Harness, survey: Survey, testable: Testable, failure: Failure) -> str:
+    """Its imports are as seen from the test folder."""
+    source = without_other_contracts(inline(project, survey.path, survey.program.sources), testable.contract.name)
     check = f"property{title_of(testable.name)}"
     own = survey.program.sources[survey.path]
     if testable.form != "plain" or not re.search(r"\b(playCalls|nextCall|randomCall)\b", own):
@@ -49,23 +41,21 @@ def write_reproduction(
         source, (m for m in members_of(source) if m.is_test and m.start not in {each.start for each in is_shown})
     )
     source = re.sub(rf"\b{re.escape(testable.node['name'])}\b", check, source) if is_shown else source
-    variables = _variables(harness, labels) if survey.inherits_handler(testable.contract) else {}
-    *earlier, last = steps
+    variables = _variables(harness, failure.labels) if survey.inherits_handler(testable.contract) else {}
+    *earlier, last = failure.steps
     signature = re.sub(r"^[\w$]+", check, last.signature) if is_shown else last.signature
     replay = render(
         "Replay.sol.j2",
         name=REPLAY_TEST,
         statements=[_statement(step, variables) for step in earlier],
         last=_direct(last, signature, variables),
-        is_cheatcode_error=output[:4] == CHEATCODE_ERROR,
-        output=output,
-        resumes_prank=bool(
-            re.search(r"function setUp\b(?:(?!function ).)*startPrank\((?:(?!function |stopPrank).)*\}", own, re.DOTALL)
-        ),
+        is_cheatcode_error=failure.output[:4] == CHEATCODE_ERROR,
+        output=failure.output,
+        resumes_prank=failure.leaves_prank,
     )
     subject = next(each for each in contracts_in(source) if each.name == testable.contract.name)
     source = shaken(with_member(source, subject, replay), subject.name, harness)
-    return render("Reproduction.sol.j2", statement=testable.statement, story=story, source=source)
+    return render("Reproduction.sol.j2", statement=testable.statement, story=failure.story, source=source)
 
 
 def _without_randomness(source: str) -> str:
@@ -90,7 +80,8 @@ def _statement(step: Step, variables: Mapping[str, str]) -> str:
         return f"{_direct(step, step.signature, variables)};"
     caller = "WORLD" if step.caller == NOBODY else _literal(step.caller, "address", variables)
     reentry = f'hex"{step.reentry.hex()}"' if step.reentry else '""'
-    return f'{step.way}(Call({caller}, {_number(step.ether)}, "{step.signature}", {_arguments(step, variables)}, {reentry}));'
+    fields = [caller, _number(step.ether), f'"{step.signature}"', _arguments(step, variables), reentry]
+    return f"{step.way}(Call({', '.join(fields)}));"
 
 
 def _direct(step: Step, signature: str, variables: Mapping[str, str]) -> str:

@@ -113,21 +113,20 @@ def _simplifications(steps: Steps, accounts: Sequence[str]) -> Iterator[tuple[Ha
     for index, step in enumerate(steps):
         if step and step.reentry:
             yield (index, "reentry"), partial(at, index, partial(replace, reentry=b""))
-        for position, value in enumerate(step.arguments if step and step.way != "check" else ()):
-            is_repeated = (type(value) is int and numbers.count(value) > 1) or (
-                is_address(value) and step and accounts_in(step).count(value) > 1
-            )
-            others = (
-                []
-                if not is_repeated
-                else _simpler(value)[:3]
-                if type(value) is int
-                else [a for a in accounts if step and a not in accounts_in(step)][:2]
-            )
-            for other in others + (
-                [value[:0]] if isinstance(value, bytes | tuple | str) and not is_address(value) else []
-            ):
-                yield (index, position), partial(at, index, partial(_one_argument, position, other))
+        if step and step.way != "check":
+            for position, value in enumerate(step.arguments):
+                for other in _alternatives(value, step, numbers, accounts):
+                    yield (index, position), partial(at, index, partial(_one_argument, position, other))
+
+
+def _alternatives(value: Any, step: Step, numbers: Sequence[int], accounts: Sequence[str]) -> Sequence[object]:
+    """For one argument alone: something else where it repeats a number or an account, or nothing for a list."""
+    if type(value) is int:
+        return _simpler(value)[:3] if numbers.count(value) > 1 else []
+    if is_address(value):
+        named = accounts_in(step)
+        return [each for each in accounts if each not in named][:2] if named.count(value) > 1 else []
+    return [value[:0]] if isinstance(value, bytes | tuple | str) else []
 
 
 def _one_argument(position: int, value: object, step: Step) -> Step:
@@ -152,18 +151,10 @@ def _simpler(number: int) -> list[int]:
     size, sign = abs(number), -1 if number < 0 else 1
     units = [10 ** max(len(str(size)) - kept, 0) for kept in (1, 2)]
     rounded = [size // unit * unit + extra for unit in units for extra in (0, unit)]
-    ladder = [
-        1,
-        2,
-        10,
-        100,
-        *(10**exponent for exponent in range(3, 40, 3)),
-        10 ** (len(str(size)) - 1),
-        10 ** len(str(size)),
-    ]
-    return [
-        sign * each for each in sorted({*ladder, *rounded}, key=_awkwardness) if _awkwardness(each) < _awkwardness(size)
-    ]
+    magnitude = len(str(size))
+    exponents = [*range(4), *range(6, 40, 3), *range(max(magnitude - 3, 0), magnitude + 1)]
+    candidates = {2, LEAST_ORDINARY + 1, *rounded, *(10**exponent for exponent in exponents)}
+    return [sign * each for each in sorted(candidates, key=_awkwardness) if _awkwardness(each) < _awkwardness(size)]
 
 
 def _awkwardness(size: int) -> tuple[int, int, int]:

@@ -6,16 +6,24 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tui_fuzzer.files import digest
-from tui_fuzzer.judge.dependence import Dependence, callee_of, changes_state, is_outward, name_called, with_ancestors
+from tui_fuzzer.judge.dependence import (
+    Dependence,
+    callee_of,
+    changes_state,
+    is_outward,
+    kind_called,
+    name_called,
+    with_ancestors,
+)
 from tui_fuzzer.judge.tautologies import Tautologies
-from tui_fuzzer.solidity.ast import Node, Program, span, walk
+from tui_fuzzer.solidity.ast import Node, Program, span, type_string, walk
 
 Kind = Literal["assertion", "require", "expectation", "branch", "try", "success"]
 
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    """`branch` and `try` hold a `fail()` that passing means not reaching. `success` follows a call that may be swallowed."""
+    """A `branch` or `try` decides whether a `fail()` is reached. `success` follows a call whose revert is ignored."""
 
     kind: Kind
     node: Node
@@ -29,11 +37,30 @@ class Site:
     def id(self) -> int:
         return int(digest(f"{self.path} {self.node['src'].rpartition(':')[0]} {self.kind}")[:12], 16)
 
+    @property
+    def condition(self) -> Node:
+        """The first argument of an assertion."""
+        call = self.node.get("expression", {}) if self.kind in ("assertion", "require") else {}
+        return next(iter(call.get("arguments", [])), {})
+
+    @property
+    def equality(self) -> Node | None:
+        """The `a == b` that it asserts."""
+        is_asserted = self.name in ("assert", "assertTrue", "require")
+        return self.condition if is_asserted and self.condition.get("operator") == "==" else None
+
+    @property
+    def expects_refusal(self) -> bool:
+        """Also `assertFalse(ok)` and `assertTrue(reverted)`."""
+        names = list(walk(self.condition or None, "Identifier"))
+        is_about_a_flag = self.counts and bool(names) and all(type_string(name) == "bool" for name in names)
+        return is_about_a_flag or self.name == "fail" or self.kind == "expectation"
+
 
 def find_sites(
     program: Program, function: Node, dependence: Dependence, in_test: bool, own: Collection[int]
 ) -> list[Site]:
-    """Outside the tests' own code, in a handler or a mock, `require` is a guard. `own` are the test files' functions."""
+    """In a handler or a mock, `require` is a guard. `own` are the functions of the test files."""
     return list({site.id: site for site in _Finder(program, function, dependence, in_test, own).sites()}.values())
 
 
@@ -55,6 +82,8 @@ class _Finder:
                 yield self._site("success", node["clauses"][0]["block"], False)
             elif call.get("nodeType") != "FunctionCall" or ancestors[-1].get("loopExpression") is node:
                 continue
+            elif node["nodeType"] == "ExpressionStatement" and _is_low_level(call):
+                yield self._site("success", node, False)
             elif node["nodeType"] in ("ExpressionStatement", "Return", "RevertStatement"):
                 yield from self._at_statement(node, call, ancestors)
             elif _keeps_success(node, call) and ancestors[-1]["nodeType"] == "Block":
@@ -79,7 +108,10 @@ class _Finder:
                 if decider["nodeType"] in ("IfStatement", "TryStatement"):
                     yield self._site("try" if decider["nodeType"] == "TryStatement" else "branch", decider, True)
         else:
-            depends = any(map(self._dependence.depends, call["arguments"])) or self._is_decided(node, call, ancestors)
+            arity = 1 if name in ("assert", "assertTrue", "assertFalse", "require") else 3 if "Approx" in name else 2
+            depends = any(map(self._dependence.depends, call["arguments"][:arity])) or self._is_decided(
+                node, call, ancestors
+            )
             yield self._site(kind, node, depends and not self._tautologies.cannot_fail(call), name)
 
     def _is_decided(self, node: Node, call: Node, ancestors: Sequence[Node]) -> bool:
@@ -117,5 +149,8 @@ class _Finder:
 
 def _keeps_success(node: Node, call: Node) -> bool:
     """`(bool ok,) = target.call(...)`."""
-    is_low_level = call.get("nodeType") == "FunctionCall" and name_called(call) == "call"
-    return is_low_level and node["nodeType"] == "VariableDeclarationStatement" and bool(node["declarations"][0])
+    return _is_low_level(call) and node["nodeType"] == "VariableDeclarationStatement" and bool(node["declarations"][0])
+
+
+def _is_low_level(call: Node) -> bool:
+    return call.get("nodeType") == "FunctionCall" and "t_function_barecall_" in kind_called(call)

@@ -1,5 +1,6 @@
 """One call in a sequence, with its arguments decoded so that they can be shrunk and shown."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -83,7 +84,7 @@ class Step:
 
 
 def is_address(value: object) -> bool:
-    return isinstance(value, str) and len(value) == len(NOBODY) and value.startswith("0x")
+    return isinstance(value, str) and bool(re.fullmatch(r"0x[0-9a-fA-F]{40}", value))
 
 
 def _lowered(value: Any) -> Any:

@@ -4,64 +4,47 @@ from collections.abc import Collection, Iterator, Sequence
 
 from tui_fuzzer.foundry.traces import CHEATCODES, Frame
 from tui_fuzzer.harness.handler import DONATE, MOVE_PRICE, PASS_TIME
+from tui_fuzzer.judge.calls import CONSOLE, lasting_prank, step_frames, with_callers
 from tui_fuzzer.judge.steps import NOBODY, SUBJECT, decoded
 from tui_fuzzer.judge.wording import Names, amount, duration, ether
 from tui_fuzzer.solidity.abi import selector_of
 
 _MAX_LINES = 40
-_CHEATS = {
-    selector_of(signature): signature
-    for signature in (
-        *("prank(address)", "prank(address,address)", "startPrank(address)", "startPrank(address,address)"),
-        *("stopPrank()", "warp(uint256)", "revertToState(uint256)"),
-    )
-}
+_WARP = selector_of("warp(uint256)")
+_GO_BACK = selector_of("revertToState(uint256)")
 _WORLD = {selector_of(signature): signature for signature in (PASS_TIME, DONATE, MOVE_PRICE)}
 _ARM = selector_of("arm(address,bytes)")
 
 
-def step_frames(trace: Frame) -> list[Frame]:
-    """The driver labels itself between the deployment and the steps."""
-    start = max(
-        index for index, frame in enumerate(trace.children) if frame.data[:4] == selector_of("label(address,string)")
-    )
-    return trace.children[start:]
-
-
 def tell(trace: Frame, names: Names, handlers: Collection[str]) -> list[str]:
     """`handlers` are contracts of the test's whose own calls matter, not the calls to them."""
-    lines = list(_Teller(names, {SUBJECT, *handlers}).lines(step_frames(trace)))
+    lines = list(_Teller(names, {SUBJECT, *handlers}, lasting_prank(trace)).lines(step_frames(trace)))
     return lines if len(lines) <= _MAX_LINES else [f"({len(lines) - _MAX_LINES} earlier calls)", *lines[-_MAX_LINES:]]
 
 
 class _Teller:
-    def __init__(self, names: Names, inside: Collection[str]) -> None:
+    def __init__(self, names: Names, inside: Collection[str], lasting_prank: str) -> None:
         self._names = names
         self._inside = inside
+        self._lasting_prank = lasting_prank
 
-    def lines(self, frames: Sequence[Frame]) -> Iterator[str]:
-        once = ongoing = ""
-        for frame in frames:
+    def lines(self, frames: Sequence[Frame], prank: str = "") -> Iterator[str]:
+        for made in with_callers(frames, prank):
+            frame, selector = made.frame, made.frame.data[:4]
             if frame.address == CHEATCODES:
-                signature = _CHEATS.get(frame.data[:4], "()")
-                name, values = signature.partition("(")[0], decoded(signature, frame.data[4:]) or [""]
-                once = values[0].lower() if name == "prank" else once
-                ongoing = values[0].lower() if name in ("startPrank", "stopPrank") else ongoing
-                if name == "warp":
-                    yield f"the clock moves to {values[0]:,}"
-                if name == "revertToState":
+                if selector == _WARP:
+                    yield f"the clock moves to {int.from_bytes(frame.data[4:]):,}"
+                if selector == _GO_BACK:
                     yield "(again from the state before these calls)"
-            elif frame.address == SUBJECT and frame.data[:4] in _WORLD:
-                yield self._world(_WORLD[frame.data[:4]], frame.data[4:])
+            elif frame.address == SUBJECT and selector in _WORLD:
+                yield self._world(_WORLD[selector], frame.data[4:])
             elif frame.address in self._inside and (frame.data or frame.children):
-                once = ""
-                yield from self.lines(frame.children)
-            elif frame.kind == "STATICCALL" and self._names.is_calculation(frame.data):
-                once = ""
-                yield f"{self._names.call(frame.data)} {f'returns {self._names.result(frame)}' if frame.success else 'reverts'}"
-            elif frame.kind == "CALL" and frame.data[:4] != _ARM:
-                yield from self._call(frame, once or ongoing or frame.caller)
-                once = ""
+                yield from self.lines(frame.children, self._lasting_prank if frame.address == SUBJECT else "")
+            elif frame.kind == "STATICCALL" and frame.address != CONSOLE and self._names.is_calculation(frame.data):
+                outcome = f"returns {self._names.result(frame) or 'nothing'}" if frame.success else "reverts"
+                yield f"{self._names.call(frame.data)} {outcome}"
+            elif frame.kind == "CALL" and selector != _ARM:
+                yield from self._call(frame, made.caller)
 
     def _call(self, frame: Frame, caller: str) -> Iterator[str]:
         who, callee = self._names.account(caller, is_called=False), self._names.labels.get(frame.address)

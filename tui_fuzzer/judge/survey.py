@@ -9,7 +9,7 @@ from typing import Literal
 from tui_fuzzer.files import digest
 from tui_fuzzer.foundry.build import Build
 from tui_fuzzer.harness.model import GUESS_MARK, Harness
-from tui_fuzzer.judge.dependence import Dependence, callee_of, changes_state, is_outward, name_called
+from tui_fuzzer.judge.dependence import Dependence, callee_of, changes_state, is_outward, name_called, wastes_a_prank
 from tui_fuzzer.judge.probes import instrumented
 from tui_fuzzer.judge.sites import Site, find_sites
 from tui_fuzzer.solidity.abi import AbiFunction
@@ -43,12 +43,17 @@ class Testable:
     touches_target: bool = True
     may_swallow: bool = False
     """Whether every call that could change state is one whose revert it ignores."""
+    wastes_prank: bool = False
 
     @property
     def statement(self) -> str:
         doc = re.split(r"@(?:dev|param|custom)|\n\s*From\b", documentation(self.node))[0].replace("@notice", "")
         fallback = " ".join(words(re.sub(r"^(testFuzz|test|invariant)_?", "", self.node["name"]))).capitalize() + "."
         return shorten(one_line(doc) or fallback, 400)
+
+    @property
+    def is_rule(self) -> bool:
+        return _is_rule(self.node)
 
     @property
     def is_guess(self) -> bool:
@@ -145,14 +150,20 @@ class Survey:
         actions = [call for call in calls if is_outward(call) and changes_state(call) and not self._is_helper(call)]
         is_hidden = all(call["id"] in tried or name_called(call) == "call" for call in actions)
         may_swallow = (
-            is_hidden and any(site.kind == "success" for site in sites) and not any(map(_is_about_a_flag, sites))
+            is_hidden
+            and any(site.kind == "success" for site in sites)
+            and not any(site.expects_refusal for site in sites)
         )
         form, about = self._form(contract, node)
         defect = _defect(contract, node, abi)
         if form != "plain" and self.inherits_handler(contract) and self._deploys_its_own():
             defect = "The random calls go to `target`, so a second deployment would never change. Use `target`."
-        touches = form != "plain" or any(self._is_target(each) for part in reach for each in walk(part))
-        return Testable(name, contract, node, abi, form, sites, about, defect, touches, may_swallow)
+        # A campaign makes the calls for a stateful property, so the target may be named anywhere in the files.
+        scope = reach if form == "plain" else [self.program.units[each] for each in self.own_files]
+        touches = any(self._is_target(each) for part in scope for each in walk(part))
+        touches = touches or (form != "plain" and self.inherits_handler(contract))
+        wastes_prank = any(map(wastes_a_prank, reach))
+        return Testable(name, contract, node, abi, form, sites, about, defect, touches, may_swallow, wastes_prank)
 
     def _deploys_its_own(self) -> bool:
         created = (type_string(each["typeName"]) for each in walk(self.program.units[self.path], "NewExpression"))
@@ -163,10 +174,8 @@ class Survey:
         if not node["name"].startswith("test"):
             return "end" if node["name"] == "afterInvariant" else "state", ""
         parameters = node["parameters"]["parameters"]
-        is_rule = any(each["modifierName"].get("name") == "rule" for each in node["modifiers"])
-        if not (
-            is_rule and self.inherits_handler(contract) and [type_string(each) for each in parameters] == ["uint256"]
-        ):
+        takes_a_seed = [type_string(each) for each in parameters] == ["uint256"]
+        if not (_is_rule(node) and self.inherits_handler(contract) and takes_a_seed):
             return "plain", ""
         uses = [
             each for each in walk(node["body"], "Identifier") if each["referencedDeclaration"] == parameters[0]["id"]
@@ -230,6 +239,10 @@ def _is_test(node: Node) -> bool:
     )
 
 
+def _is_rule(node: Node) -> bool:
+    return any(each["modifierName"].get("name") == "rule" for each in node["modifiers"])
+
+
 def _only_gathers(node: Node) -> bool:
     """An invariant that just calls other tests, which are judged by themselves."""
     calls = [statement.get("expression") or {} for statement in node["body"]["statements"]]
@@ -237,13 +250,6 @@ def _only_gathers(node: Node) -> bool:
         each.get("nodeType") == "FunctionCall" and name_called(each).startswith("testFuzz") for each in calls
     )
     return node["name"].startswith("invariant") and bool(calls) and all(is_test_call)
-
-
-def _is_about_a_flag(site: Site) -> bool:
-    """`assertFalse(ok)` or `assertTrue(reverted)`: the test expects the revert."""
-    arguments = site.node.get("expression", {}).get("arguments", [])[:1]
-    names = [node for argument in arguments for node in walk(argument, "Identifier")]
-    return site.counts and bool(names) and all(type_string(name) == "bool" for name in names)
 
 
 def _defect(contract: Contract, node: Node, abi: AbiFunction | None) -> str:

@@ -1,7 +1,7 @@
 """Assertions that are true, or false, whatever the target does."""
 
 from tui_fuzzer.judge.dependence import changes_state, is_cheatcode, name_called
-from tui_fuzzer.solidity.ast import Node, Program, type_string, walk
+from tui_fuzzer.solidity.ast import Node, Program, span, type_string, walk
 
 _RELATIONS = {
     "Eq": "==",
@@ -13,19 +13,23 @@ _RELATIONS = {
     "ApproxEqAbs": "==",
     "ApproxEqRel": "==",
 }
+_OPPOSITES = ({"==", "!="}, {"<", ">="}, {">", "<="})
+
+
+def _may_change(call: Node) -> bool:
+    is_harmless = name_called(call).startswith(("assert", "assume"))
+    return not is_harmless and (changes_state(call) or is_cheatcode(call))
 
 
 class Tautologies:
     def __init__(self, program: Program, function: Node) -> None:
         self._program = program
-        assigned = {
-            name.get("referencedDeclaration")
-            for node in walk(function, "Assignment")
-            for name in walk(node["leftHandSide"])
-        }
-        calls = (call for call in walk(function, "FunctionCall") if not name_called(call).startswith("assert"))
-        self._is_still = not any(
-            changes_state(call) or (is_cheatcode(call) and name_called(call) != "assume") for call in calls
+        written = [node["leftHandSide"] for node in walk(function, "Assignment")]
+        steps = (node for node in walk(function, "UnaryOperation") if node["operator"] in ("++", "--", "delete"))
+        written += [node["subExpression"] for node in steps]
+        assigned = {name["referencedDeclaration"] for node in written for name in walk(node, "Identifier")}
+        self._last_change = max(
+            (span(call)[1] for call in walk(function, "FunctionCall") if _may_change(call)), default=0
         )
         self._copies = {
             node["declarations"][0]["id"]: node["initialValue"]
@@ -33,6 +37,7 @@ class Tautologies:
             if len(node["declarations"]) == 1
             and node.get("initialValue")
             and node["declarations"][0]["id"] not in assigned
+            and not any(name["referencedDeclaration"] in assigned for name in walk(node, "Identifier"))
         }
 
     def cannot_fail(self, assertion: Node) -> bool:
@@ -59,14 +64,20 @@ class Tautologies:
                 "leftExpression": left,
                 "rightExpression": right,
             }:
-                sides, decisive = {self.truth(left), self.truth(right)}, node["operator"] == "||"
-                is_either_way = (
-                    self._text(right) == f"!{self._text(left)}" or self._text(left) == f"!{self._text(right)}"
-                )
-                return decisive if decisive in sides or is_either_way else None if None in sides else not decisive
+                sides, decisive = {self.truth(left), self.truth(right)}, bool(node["operator"] == "||")
+                if decisive in sides or self._are_opposites(left, right):
+                    return decisive
+                return None if None in sides else not decisive
             case {"nodeType": "BinaryOperation"}:
                 return self._compared(node["leftExpression"], node["operator"], node["rightExpression"])
         return None
+
+    def _are_opposites(self, left: Node, right: Node) -> bool:
+        if {left.get("operator"), right.get("operator")} in _OPPOSITES:
+            return all(
+                self._text(left[side]) == self._text(right[side]) for side in ("leftExpression", "rightExpression")
+            )
+        return self._text(right) == f"!{self._text(left)}" or self._text(left) == f"!{self._text(right)}"
 
     def _compared(self, left: Node, relation: str, right: Node) -> bool | None:
         if relation == "<=":
@@ -83,7 +94,7 @@ class Tautologies:
             return self._resolved(node["components"][0])
         copied = self._copies.get(node.get("referencedDeclaration")) if node["nodeType"] == "Identifier" else None
         is_fixed = copied and (copied["nodeType"] == "Literal" or copied.get("referencedDeclaration") in self._copies)
-        return self._resolved(copied) if copied and (self._is_still or is_fixed) else node
+        return self._resolved(copied) if copied and (is_fixed or self._last_change <= span(copied)[0]) else node
 
     def _text(self, node: Node) -> str:
         return "".join(self._program.text_of(self._resolved(node)).split())

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tui_fuzzer.foundry.traces import CHEATCODES, Frame
+from tui_fuzzer.judge.calls import CONSOLE
 from tui_fuzzer.judge.driver import Replay
 from tui_fuzzer.judge.sites import Site
 from tui_fuzzer.judge.steps import SUBJECT, decoded
@@ -51,22 +52,14 @@ class Cause:
 
     @property
     def is_equality(self) -> bool:
-        return bool(
-            self.site
-            and (
-                self.site.name == "assertEq"
-                or any(
-                    each.get("operator") == "=="
-                    for each in self.site.node.get("expression", {}).get("arguments", [])[:1]
-                )
-            )
-        )
+        return bool(self.site and (self.site.name == "assertEq" or self.site.equality))
 
 
 def misses_by_rounding(replay: Replay) -> bool:
     message = decoded("(string)", replay.output[4:]) if replay.output[:4] == CHEATCODE_ERROR else None
     numbers = re.search(r"(-?\d+) (?:!=|<=?|>=?) (-?\d+)$", message[0]) if message else None
-    return bool(numbers and abs(int(numbers[1]) - int(numbers[2])) <= _DUST)
+    sides = (int(numbers[1]), int(numbers[2])) if numbers else replay.probed.sides
+    return bool(sides and abs(sides[0] - sides[1]) <= _DUST)
 
 
 def triage(replay: Replay, sites: Mapping[int, Site], names: Names) -> Cause:
@@ -76,26 +69,28 @@ def triage(replay: Replay, sites: Mapping[int, Site], names: Names) -> Cause:
         reason = revert_reason(replay.output, names)
         return Cause("invalid", f"setUp() reverted ({reason}). Fix the deployment: no test can run until it works.")
     origin = frames[-1].revert_origin()
-    site = sites.get(replay.sites[-1]) if replay.sites else None
+    site = sites.get(replay.probed.open_site or 0)
+    sides = replay.probed.sides
+    gap = f": expected {names.value(sides[1])}, got {names.value(sides[0])}" if sides else ""
     reason, is_here = revert_reason(replay.output, names), origin.address in (SUBJECT, frames[-1].address)
     if replay.output.startswith(b"FOUNDRY::"):
         return Cause("invalid", "vm.assume rejected the input. Use bound(value, low, high) instead.")
     if origin.address == CHEATCODES and origin.data[:4] in _ASSERTIONS:
-        return _asserted(site, _expected_against_actual(origin, names))
+        return _asserted(site, _expected_against_actual(origin, names) + f"{gap}.")
     if frames[-1].success:
         # Older test libraries set a flag. Otherwise an expectation was still open at the end.
         if replay.output == CHEATCODE_ERROR:
-            return _asserted(site, "The assertion failed.")
+            return _asserted(site, f"The assertion failed{gap}.")
         return Cause("invalid", "An expectRevert or expectEmit has no call after it. Put it right before the call.")
     if replay.output == FAILED_ASSERT:
         if site and site.name in ("assert", "fail") and is_here:
-            return _asserted(site, "The assert failed.")
+            return _asserted(site, f"The assert failed{gap}.")
         return Cause("target assert", f"An assert failed in {names.account(origin.address)}.")
-    if site and site.kind == "expectation" and origin.address != CHEATCODES and _is_unmet(origin, replay.output):
+    if site and site.kind == "expectation" and _is_unmet(site, origin, is_here):
         return _unmet(site, origin, reason, names)
     if site and site.kind == "require" and is_here and replay.output[:4] != FAILED_ASSERT[:4]:
         if site.counts:
-            return Cause("assertion", f"The check failed: {reason}.", site)
+            return Cause("assertion", f"The check failed ({reason}){gap}.", site)
         return Cause("invalid", f"Its own require failed ({reason}). Constrain inputs with bound or vm.assume.", site)
     return Cause("invalid", _own_fault(origin, reason, names))
 
@@ -106,30 +101,33 @@ def _asserted(site: Site | None, text: str) -> Cause:
     return Cause("assertion", text, site)
 
 
-def _is_unmet(origin: Frame, output: bytes) -> bool:
+def _is_unmet(site: Site, origin: Frame, is_here: bool) -> bool:
     """Forge turns the outcome of the expected call into an error of its own, which no contract returned."""
-    return output[:4] == CHEATCODE_ERROR or (
-        origin.address == SUBJECT and any(c.success is False for c in origin.children)
-    )
+    if origin.address == CHEATCODES or origin.output[:4] == FAILED_ASSERT[:4]:
+        return False
+    is_forges = origin.output[:4] == CHEATCODE_ERROR
+    if not site.name.endswith("Revert"):
+        return is_forges
+    return is_here and (is_forges or not all(child.success for child in origin.children))
 
 
 def _unmet(site: Site, origin: Frame, reason: str, names: Names) -> Cause:
     if not site.name.endswith("Revert"):
         return Cause("assertion", f"The expected event or call did not come: {reason}.", site)
-    call = (
-        origin
-        if origin.address != SUBJECT
-        else next((c for c in reversed(origin.children) if c.address != CHEATCODES), origin)
-    )
+    call = _last_call(origin) or origin
     if call.kind == "STATICCALL" and not names.is_calculation(call.data):
         return Cause(
             "invalid", "expectRevert was used up by a getter in the arguments. Read it into a variable first.", site
         )
-    if "did not revert" in reason:
+    if call.success:
         return Cause("assertion", "Expected the call to revert, but it succeeded.", site)
     return Cause(
         "invalid", f"The call did revert, with another error ({reason}). Use vm.expectRevert() with no argument.", site
     )
+
+
+def _last_call(frame: Frame) -> Frame | None:
+    return next((child for child in reversed(frame.children) if child.address not in (CHEATCODES, CONSOLE)), None)
 
 
 def _own_fault(origin: Frame, reason: str, names: Names) -> str:
@@ -137,8 +135,9 @@ def _own_fault(origin: Frame, reason: str, names: Names) -> str:
         return f"A cheatcode was misused: {reason}."
     if origin.address != SUBJECT:
         where = f"{names.account(origin.address)}.{names.function(origin.data)}"
-        return f"{where} refused the call ({reason}). That is its guard, not a bug: bound the inputs, fund or prank the caller."
-    last = next((child for child in reversed(origin.children) if child.address != CHEATCODES), None)
+        advice = "That is its guard, not a bug: bound the inputs, fund or prank the caller."
+        return f"{where} refused the call ({reason}). {advice}"
+    last = _last_call(origin)
     if reason.startswith("panic"):
         return f"The test's own arithmetic failed ({reason}). Limit the inputs with bound(value, low, high)."
     if last and not last.output and last.success and last.kind != "CREATE" and not origin.output:
@@ -153,6 +152,6 @@ def _expected_against_actual(frame: Frame, names: Names) -> str:
     arity = 1 if name in ("True", "False") else 3 if "Decimal" in signature or "Approx" in name else 2
     message = names.sentence(values[arity]) if len(values) > arity and values[arity] != "assertion failed" else ""
     if arity == 1:
-        return f"{message or 'The assertion failed'}."
+        return message or "The assertion failed"
     expected = f"{_EXPECTED.get(name, 'about ')}{names.value(values[1])}"
-    return f"{f'{message}: expected' if message else 'Expected'} {expected}, got {names.value(values[0])}."
+    return f"{f'{message}: expected' if message else 'Expected'} {expected}, got {names.value(values[0])}"

@@ -9,9 +9,7 @@ from tui_fuzzer.judge.steps import NOBODY, SENDER, SUBJECT, decoded, is_address
 from tui_fuzzer.solidity.abi import AbiFunction, selector_of
 from tui_fuzzer.text import counted, one_line, shorten
 
-PLAIN_ACCOUNTS = {
-    f"0x{number:040x}": name for number, name in ((0xA11CE, "0xA11CE"), (0xB0B0B, "0xB0B0B"), (0xCA401, "0xCA401"))
-}
+PLAIN_ACCOUNTS = {f"0x{number:040x}": f"0x{number:X}" for number in (0xA11CE, 0xB0B0B, 0xCA401)}
 
 _LABEL = "label(address,string)"
 _PANICS = {
@@ -134,10 +132,6 @@ def revert_reason(output: bytes, names: Names) -> str:
         return names.sentence((decoded("(string)", output[4:]) or [""])[0])
     if output[:4] == selector_of("Panic(uint256)"):
         return f"panic: {_PANICS.get(int.from_bytes(output[4:]), 'unknown')}"
-    return (
-        names.call(output)
-        if names.knows(output)
-        else names.sentence(output.decode())
-        if output.isascii()
-        else f"error 0x{output[:4].hex()}"
-    )
+    if names.knows(output):
+        return names.call(output)
+    return names.sentence(output.decode()) if output.isascii() else f"error 0x{output[:4].hex()}"

@@ -1,0 +1,97 @@
+"""Tests that forge alone would misjudge. In cases/, a comment before each says what it must come to:
+
+// expect STATUS [as STANDING] [on Handler.function][: words of the evidence or the story]
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from benchmarks.projects import make_project
+from tests.judge.judging import add_forge_std, judged, judging
+from tui_fuzzer.cancel import CancelToken
+from tui_fuzzer.judge.backing import Standing
+from tui_fuzzer.toolchain.forge import fetch_forge
+
+FOLDER = Path(__file__).parent / "cases"
+EXPECTATION = re.compile(
+    r"// expect (\w+)(?: as (\w+))?(?: on ([\w.]+))?(?:: (.*))?$(?=(?:\s*//.*)*\s*(?:abstract )?\w+ (\w+))", re.M
+)
+FILES = [("plain", None), ("stateful", None), ("copy", None), ("forge_std", "1.9.7"), ("forge_std", "1.2.0")]
+
+
+@dataclass(frozen=True)
+class Case:
+    status: str
+    standing: str
+    handler_function: str
+    words: str
+    name: str
+
+    def covers(self, testable):
+        is_here = self.name in (testable.contract.name, testable.node["name"])
+        return is_here and (not self.handler_function or self.handler_function == testable.name)
+
+
+def cases_in(file):
+    return [Case(*found) for found in EXPECTATION.findall((FOLDER / f"{file}.sol").read_text())]
+
+
+@pytest.fixture(scope="module")
+def verdicts(tmp_path_factory, compilers):
+    """Judges each file once for each forge."""
+
+    @cache
+    def of(file, library, forge_version):
+        root = make_project(tmp_path_factory.mktemp(file), {"src/Bank.sol": (FOLDER / "Bank.sol").read_text()})
+        text = (FOLDER / f"{file}.sol").read_text()
+        if library:
+            text = text.replace("DSTestOrAssertions", add_forge_std(root, library))
+        cases = cases_in(file)
+
+        def standing_of(testable):
+            return Standing(next((each.standing for each in cases if each.covers(testable)), "") or "proposed")
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("TUI_FUZZER_FORGE", str(fetch_forge(CancelToken(), version=forge_version)))
+            with judging(root, "src/Bank.sol", compilers) as judge:
+                return judged(judge, "test/Cases.t.sol", text, standing_of)
+
+    return of
+
+
+def mismatch(case, results):
+    found = next((each for each in results if case.covers(each.testable)), None)
+    if not found:
+        return f"{case.name}: no verdict"
+    said = " ".join([found.verdict.evidence, *found.verdict.story])
+    is_right = found.verdict.status == case.status and case.words.lower() in said.lower()
+    is_proven = bool(found.reproduction) == found.verdict.status.failed
+    return "" if is_right and is_proven else f"{case.name} {case.handler_function}: {found.verdict.status}: {said}"
+
+
+@pytest.mark.parametrize(
+    ("file", "library", "case"),
+    [
+        pytest.param(file, library, case, id="-".join(filter(None, [library, case.name, case.handler_function])))
+        for file, library in FILES
+        for case in cases_in(file)
+    ],
+)
+def test_status(verdicts, file, library, case):
+    assert not mismatch(case, verdicts(file, library, "1.7.1"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("file", "library"), FILES)
+def test_statuses_on_the_oldest_forge(verdicts, file, library):
+    results = verdicts(file, library, "1.5.1")
+    assert not [found for case in cases_in(file) if (found := mismatch(case, results))]
+
+
+@pytest.mark.parametrize("file", dict(FILES))
+def test_every_expectation_is_read(file):
+    assert len(cases_in(file)) == (FOLDER / f"{file}.sol").read_text().count("// expect")
