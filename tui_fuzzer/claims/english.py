@@ -8,6 +8,10 @@ from tui_fuzzer.solidity.names import words
 
 _FILLER = """a an the of to for is are be been has have had that this its it s their in on at by with and or so always
     ever right get amount value already must should will can current as which what there than"""
+_GRAMMAR = """never not no cannot nobody only exceed above over below under more less greater higher larger lower smaller
+    fewer most least equal same cover add up match within decrease reduce fall drop shrink increase raise rise grow go down
+    change alter affect stay remain constant unchanged times product multiplied divided plus minus two both sum after
+    following upon call revert fail zero twice again exactly hold enough contract ether eth token day hour minute"""
 _SYNONYMS = {
     "total": ("together", "sum", "all", "combined", "overall"),
     "set": ("chang", "updat"),
@@ -17,8 +21,9 @@ _SYNONYMS = {
 }
 _SAME = {other: word for word, others in _SYNONYMS.items() for other in others}
 _NOT = r"(?:never|not|cannot|can't|no longer|nobody can|no one can)"
-_MORE = r"(?:exceeds?|(?:(?:be|go|goes|rise|rises|is|get|gets) )?(?:above|over|more than|greater than|higher than|larger than))"
-_LESS = r"(?:(?:be|go|goes|fall|falls|drop|drops|is|get|gets) )?(?:below|under|less than|lower than|smaller than|fewer than)"
+_BECOMES = r"(?:(?:be|is|gets?|go(?:es)?|rises?|falls?|drops?) )?"
+_MORE = rf"(?:exceeds?|{_BECOMES}(?:above|over|(?:more|greater|higher|larger) than))"
+_LESS = rf"{_BECOMES}(?:below|under|(?:less|lower|smaller|fewer) than)"
 _FALLS = r"(?:decreas|lower|reduc|fall|drop|shrink|go(?:es)? down)\w*"
 _RISES = r"(?:increas|rais|ris|grow|go(?:es)? up)\w*"
 _CHANGES = r"(?:chang|alter|affect)\w*"
@@ -34,7 +39,8 @@ _CUES: list[tuple[str, Relation, bool]] = [
     (r"equals?(?: to)?|==|the same as|adds? up to|matches|is always(?= the sum)", "==", False),
 ]
 _QUALIFIER = re.compile(
-    r"\b(if|unless|except|until|while|when|whenever|once|up to|otherwise|but|only|may)\b", re.IGNORECASE
+    r"\b(if|unless|except|until|while|when|whenever|once|up to|without|yourself|oneself|itself|otherwise|but|only|may)\b",
+    re.IGNORECASE,
 )
 
 
@@ -53,7 +59,7 @@ def stem(word: str) -> str:
 
 
 def stems(text: str) -> set[str]:
-    return {stem(word) for word in words(text) if word not in _FILLER.split()}
+    return {stem(word) for word in words(text) if len(word) > 1 and word not in _FILLER.split()}
 
 
 def sentences(doc: str) -> list[str]:
@@ -66,7 +72,17 @@ def clauses(sentence: str) -> list[str]:
 
 
 def is_qualified(clause: str) -> bool:
-    return bool(_QUALIFIER.search(clause))
+    """Whether it has a condition or an exception, which no claim could carry."""
+    return bool(
+        _QUALIFIER.search(
+            re.sub(r"(?i)^\s*only (.+?) (can|may)|reverts? (if|when)|adds? up to|only (ever )?(in|de)creas", "", clause)
+        )
+    )
+
+
+def unexplained(clause: str, known: set[str]) -> set[str]:
+    """The words of a clause that are neither `known` nor part of saying how things compare."""
+    return stems(re.sub(r"[\d.]+\w*", " ", clause)) - known - stems(_GRAMMAR)
 
 
 def comparison(clause: str) -> Comparison | None:

@@ -156,7 +156,11 @@ class _Asker:
             if q.place not in effects.written and any(_gives(q, p.place, p.getter) for p in parts)
         ]
         for stored in (each for each in vocabulary.affected(function) if each.place):
-            for limit in (each for each in limits if each.keys in ((), stored.keys)):
+            for limit in (
+                each
+                for each in limits
+                if each.keys in ((), stored.keys) and vocabulary.unit(each) == vocabulary.unit(stored)
+            ):
                 for keys in vocabulary.keys(stored, function)[:1]:
                     yield reading(stored, *keys), reading(limit, *keys[: len(limit.keys)])
 
@@ -175,7 +179,11 @@ class _Asker:
                 yield _order("At all times, ", Always(sides[0][0], "==", sides[1][0]))
         for function in vocabulary.changers:
             for held in vocabulary.holdings(function) if ("", "solvency") not in self._covered else ():
-                for owed in (each for each in vocabulary.affected(function)[:2] if each.place):
+                for owed in (
+                    each
+                    for each in vocabulary.affected(function)[:2]
+                    if each.place and vocabulary.unit(each) == "amount"
+                ):
                     if not owed.keys or vocabulary.is_summable(owed):
                         yield _order("At all times, ", Always(held, "==", summed(owed) if owed.keys else reading(owed)))
 
@@ -183,7 +191,8 @@ class _Asker:
         writes = [self._study.effects(function).writes for function in self._vocabulary.changers]
         amounts = [[{w.amount for w in each if w.place in side.reads} for side in (first, second)] for each in writes]
         shared = set(words(first.name)) & set(words(second.name)) - {"of", "total", "get", "max", "min"}
-        return bool(shared) or any(one & other for one, other in amounts)
+        is_alike = self._vocabulary.unit(first) == self._vocabulary.unit(second)
+        return is_alike and (bool(shared) or any(one & other for one, other in amounts))
 
     def trends(self) -> Iterator[Question]:
         for quantity in filter(self._vocabulary.is_changing, self._vocabulary.quantities):

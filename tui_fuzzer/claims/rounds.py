@@ -1,6 +1,7 @@
 """Asks the model one round of questions under a schema, and has execution sift its answers."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -126,8 +127,9 @@ class Rounds:
         ]
         for doc, subject in docs:
             for sentence in english.sentences(doc):
-                plain = " ; ".join(clause for clause in english.clauses(sentence) if not english.is_qualified(clause))
-                if found := [each for each in meanings(plain, vocabulary, subject) if each.fit >= _WELL_SAID]:
+                # A sentence about one particular number states a special case.
+                found = [each for each in meanings(sentence, vocabulary, subject) if each.fit >= _WELL_SAID]
+                if found and not re.search(r"\bof `?(\d|zero|type\()", sentence):
                     options = {each.words: Option(each.claims) for each in found[:3]}
                     function = getattr(found[0].claims[0], "function", None)
                     yield Question(

@@ -12,6 +12,7 @@ from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.harness.study.terms import ETHER, SENDER, Term
 from tui_fuzzer.solidity.contract import Function
+from tui_fuzzer.solidity.names import hints
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,15 @@ class Vocabulary:
     def is_changing(self, quantity: Quantity) -> bool:
         return any(self.study.writers(place) for place in quantity.reads)
 
+    def unit(self, quantity: Quantity) -> str:
+        """Times, rates and counts are not worth comparing with amounts."""
+        units = {
+            "time": "time|at|deadline|delay|duration|until|expiry|start|end|age|cliff|period",
+            "rate": "bp|rate|price|percent",
+            "count": "count|id|nonce|decimal",
+        }
+        return next((unit for unit, names in units.items() if hints(quantity.name, names)), "amount")
+
     def is_summable(self, quantity: Quantity) -> bool:
         return is_gauge(quantity) and bool(quantity.keys)
 
@@ -75,7 +85,10 @@ class Vocabulary:
         """What the function may change, stored amounts first."""
         written = self.study.effects(function).written
         found = (each for each in self.quantities if ({each.place} if each.place else each.reads) & written)
-        return sorted(found, key=lambda each: not each.place)
+        stepped = {
+            write.place for write in self.study.effects(function).writes if write.amount.kind in ("argument", "value")
+        }
+        return sorted(found, key=lambda each: (each.place not in stepped, not each.place))
 
     def assets(self, function: Function) -> list[tuple[str, str]]:
         """The name and address of what the function pays or takes."""

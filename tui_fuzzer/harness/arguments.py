@@ -97,8 +97,8 @@ class Arguments:
 
     def _word(self, path: str) -> str:
         roles = [f.abi for f in self.study.contract.functions if f.abi.name.endswith("ROLE") and not f.abi.inputs]
-        choices = [f'gauge(dice, "{role.signature}")' for role in roles[:6]]
-        return _any_of(choices) if choices and hints(path, "role") else "someId(dice)"
+        names = ", ".join(f'"{role.signature}"' for role in roles)
+        return f"gauge(dice, [{names}][roll(dice, {len(roles)})])" if roles and hints(path, "role") else "someId(dice)"
 
     def _near(self, term: Term) -> str:
         limits = list(dict.fromkeys(self._limits(term)))[:_MAX_LIMITS]

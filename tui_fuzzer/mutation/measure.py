@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.events import Emit, PhaseChanged
 from tui_fuzzer.harness.handler import signature_of
 from tui_fuzzer.judge.survey import Survey
@@ -30,13 +29,12 @@ class Mutation:
     def measure(self) -> MutationScore:
         """The first time every mutant is tried. After that, new properties are tried on the survivors."""
         kept = self.kept()
-        if not kept and not self._tried:
-            raise FuzzerError("No property holds, so there is nothing to try on mutants.", "Run the fuzzer first.")
         numbers = (
-            [n for n in self._kills if not self._kills[n]] if self._tried else range(1, len(self.planted.mutants) + 1)
+            [n for n in self._kills if not self._kills[n]] if self._kills else range(1, len(self.planted.mutants) + 1)
         )
         trial = self.trial(kept)
-        if kept:
+        # With no property, the mutants are still compiled: those that do not compile count for nothing.
+        if kept or not self._kills:
             trial.run(numbers)
         self._tried |= {testable.name for each in kept for testable in each.testables}
         self._kills |= trial.kills

@@ -42,6 +42,8 @@ class Books:
     apart: list[str]
     """Conditions under which two entries would be the same one."""
     may_truncate: bool
+    size: str
+    """The argument that it moves, if any. A call that moves nothing shows nothing."""
 
     @property
     def statement(self) -> str:
@@ -65,9 +67,11 @@ class Bookkeeper:
         demands = [value for value in map(self._value, conditions) if value and value.type == "bool"]
         facts = [] if self._effects.opaque else [*self._entries(), *self._payments()]
         may_truncate = any(write.may_wrap for write in self._effects.writes)
+        moved = (write.amount for write in self._effects.writes if write.change != "set" and write.amount.kind == "argument")
+        size = next((value.code for value in map(self._value, moved) if value and value.type == "uint256"), "")
         if not (demands or facts):
             return None
-        return Books(self._function, demands[:_MAX_DEMANDS], facts[:_MAX_FACTS], self._apart, may_truncate)
+        return Books(self._function, demands[:_MAX_DEMANDS], facts[:_MAX_FACTS], self._apart, may_truncate, size)
 
     def _never_fails(self, condition: Term) -> bool:
         """The handler names only real accounts."""
