@@ -1,3 +1,4 @@
+import itertools
 import json
 import shutil
 
@@ -104,7 +105,7 @@ def test_an_edit_during_a_request_survives_and_a_second_run_loses_nothing(root):
 @pytest.mark.parametrize("num_ctx", [2048, *(pytest.param(size, marks=pytest.mark.slow) for size in (4096, 8192))])
 def test_forty_turns_stay_in_the_window_and_keep_the_standing_orders(root, num_ctx):
     reads = [Say(f"Look {i}.", (("read_file", {"path": TARGET}),)) for i in range(39)]
-    with ScriptedOllama(write(adds("testFuzz_all", "1e24")), *reads) as ollama:
+    with ScriptedOllama(write(adds("testFuzz_all", "1e30")), *reads) as ollama:
         session = started(root, ollama, num_ctx=num_ctx, max_turns=40, keep_going=True, rules=("Bananas are yellow.",))
         with live(session) as driven:
             ran = driven.ended(Steer("Mind the pineapple."))
@@ -115,7 +116,7 @@ def test_forty_turns_stay_in_the_window_and_keep_the_standing_orders(root, num_c
         assert len(sent) / 3.5 + chat["options"]["num_predict"] <= num_ctx
         assert all(word in sent for word in ("pineapple", "Bananas", "function add(", "testFuzz_all" * bool(index)))
     lists = [chat["messages"] for chat in ollama.chats]
-    changes = sum(now[: len(before)] != before for before, now in zip(lists, lists[1:], strict=False))
+    changes = sum(now[: len(before)] != before for before, now in itertools.pairwise(lists))
     assert changes <= notices(ran.events).count("Left out of the model's context") + 1
 
 

@@ -1,4 +1,6 @@
+import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -10,7 +12,12 @@ from tui_fuzzer.reports.replay import replayed_report
 from tui_fuzzer.results import Status
 from tui_fuzzer.runs import journal_path, recorded_entries, resumed_run
 
-FINDER = adds("testFuzz_all", "1e24")
+FINDER = adds("testFuzz_all", "1e30")
+
+
+def forge_processes():
+    listing = subprocess.run(["ps", "-A", "-o", "ppid=,comm="], capture_output=True, text=True, check=True).stdout
+    return [line for line in listing.splitlines() if line.split()[0] == str(os.getpid()) and "forge" in line]
 
 
 @pytest.fixture(scope="module")
@@ -27,46 +34,45 @@ def root(warm):
 
 def test_steering_pausing_stopping_and_changing_course(root):
     script = [Stall(then=call("run_forge_test")), Stall("Thinking"), write(adds("testFuzz_a")), Die("Half")]
-    with ScriptedOllama(*script, other_models=["other:latest"]) as ollama:
-        with live(session := started(root, ollama)) as driven:
-            assert ollama.stalled.wait(120)
-            driven.send(commands.Steer("Mind the pear."), commands.Steer("Mind the fig."), commands.Withdraw(1))
-            driven.send(commands.Pause(True))
-            ollama.release()
-            driven.phase("paused")
-            assert len(ollama.chats) == 1
-            ollama.released.clear()
-            driven.send(commands.Pause(False))
-            driven.until(lambda event: isinstance(event, events.ReplyChunk))
-            assert "fig" in ollama.prompt()
-            assert "pear" not in ollama.prompt()
-            stopped = driven.ended(commands.Stop()).report
-            assert (stopped.stop_reason, stopped.outcome) == ("stopped", "inconclusive")
-            assert ollama.hung_up.wait(30)
+    ollama = ScriptedOllama(*script, other_models=["other:latest"])
+    with ollama, live(session := started(root, ollama)) as driven:
+        assert ollama.stalled.wait(120)
+        driven.send(commands.Steer("Mind the pear."), commands.Steer("Mind the fig."), commands.Withdraw(1))
+        driven.send(commands.Pause(True))
+        ollama.release()
+        driven.phase("paused")
+        assert len(ollama.chats) == 1
+        ollama.released.clear()
+        driven.send(commands.Pause(False))
+        driven.until(lambda event: isinstance(event, events.ReplyChunk))
+        assert "fig" in ollama.prompt()
+        assert "pear" not in ollama.prompt()
+        stopped = driven.ended(commands.Stop()).report
+        assert (stopped.stop_reason, stopped.outcome) == ("stopped", "inconclusive")
+        assert ollama.hung_up.wait(30)
 
-            died = driven.ended(commands.AddTurns(2))
-            assert (died.report.outcome, died["testFuzz_a"].status) == ("error", Status.HOLDS)
-            assert "\n" in died.report.summary
-            assert driven.idle(commands.FileSaved(TEST_FILE)) == [events.PhaseChanged("idle")]
-            assert "no function nope" in notices(driven.idle(commands.UseFunction("nope")))
-            driven.idle(commands.UseModel("other:latest"))
-            assert driven.ended(commands.Steer("Go on.")).report.outcome == "held"
-            assert ollama.chats[-1]["model"] == "other:latest"
+        died = driven.ended(commands.AddTurns(2))
+        assert (died.report.outcome, died["testFuzz_a"].status) == ("error", Status.HOLDS)
+        assert "\n" in died.report.summary
+        assert driven.idle(commands.FileSaved(TEST_FILE)) == [events.PhaseChanged("idle")]
+        assert "no function nope" in notices(driven.idle(commands.UseFunction("nope")))
+        driven.idle(commands.UseModel("other:latest"))
+        assert driven.ended(commands.Steer("Go on.")).report.outcome == "held"
+        assert ollama.chats[-1]["model"] == "other:latest"
 
-            assert driven.ended(commands.RestoreVersion(1)).report.outcome == "inconclusive"
-            assert "testFuzz_a" not in (root / TEST_FILE).read_text()
-            assert driven.ended(commands.RestoreVersion(2)).report.outcome == "held"
-            (root / TEST_FILE).write_text((root / TEST_FILE).read_text() + "oops")
-            assert "does not compile" in driven.ended(commands.FileSaved(TEST_FILE)).report.summary
-            driven.idle(commands.UseMode("claims"))
+        assert driven.ended(commands.RestoreVersion(1)).report.outcome == "inconclusive"
+        assert "testFuzz_a" not in (root / TEST_FILE).read_text()
+        assert driven.ended(commands.RestoreVersion(2)).report.outcome == "held"
+        (root / TEST_FILE).write_text((root / TEST_FILE).read_text() + "oops")
+        assert "does not compile" in driven.ended(commands.FileSaved(TEST_FILE)).report.summary
+        driven.idle(commands.UseMode("claims"))
     assert isinstance(recorded_entries(root, session.number)[-1].event, events.RunEnded)
 
 
-def test_a_finding_is_accepted_saved_dismissed_and_fixed(root):
+def test_a_finding_is_saved_dismissed_and_fixed(root):
     with ScriptedOllama(write(FINDER), write(adds("testFuzz_a"))) as ollama, live(started(root, ollama)) as driven:
         first = driven.ended()
         assert (first.report.stop_reason, first.report.turns) == ("counterexample", 1)
-        driven.idle(commands.Confirm("testFuzz_all"))
         driven.idle(commands.SaveRegression("testFuzz_all"))
         (saved,) = (root / "test").glob("*Regression.t.sol")
         assert saved.read_text() == (root / first["testFuzz_all"].reproduction).read_text()
@@ -86,6 +92,25 @@ def test_a_finding_is_accepted_saved_dismissed_and_fixed(root):
 
 
 @pytest.mark.slow
+def test_a_suspect_ends_nothing_and_is_broken_once_accepted(root):
+    wrong = "function testFuzz_zero(uint64 amount) public { target.add(amount); assertEq(target.total(), 0); }"
+    with ScriptedOllama(write(wrong), write(adds("testFuzz_a"))) as ollama, live(started(root, ollama)) as driven:
+        report = driven.ended().report
+        assert (report.outcome, report.stop_reason) == ("suspect", "finished")
+        assert driven.ended(commands.Confirm("testFuzz_zero")).report.outcome == "counterexample"
+    assert run(root, TARGET, builtins=False)["testFuzz_zero"].status is Status.BROKEN
+
+
+@pytest.mark.slow
+def test_news_of_our_own_write_does_not_undo_a_stop(root):
+    with live(started(root, builtins=True)) as driven:
+        driven.phase("fuzzing")
+        assert driven.ended(commands.FileSaved(TEST_FILE), commands.Stop()).report.stop_reason == "stopped"
+        assert driven.phase("idle") == [events.PhaseChanged("idle")]
+        assert driven.ended(commands.RunForge()).report.stop_reason == "finished"
+
+
+@pytest.mark.slow
 def test_a_killed_run_resumes_with_its_conversation_locks_and_steering(root):
     with ScriptedOllama(write(FINDER), Stall(), write(adds("testFuzz_all", "5"))) as ollama:
         with live(session := started(root, ollama, keep_going=True)) as driven:
@@ -100,7 +125,7 @@ def test_a_killed_run_resumes_with_its_conversation_locks_and_steering(root):
     assert all(word in ollama.prompt(2) for word in ("pear", "fig", "[FAIL", "locked: testFuzz_all"))
     assert "is locked" in ollama.prompt(3)
     assert ran.report.outcome == "counterexample"
-    assert "1e24" in (root / TEST_FILE).read_text()
+    assert "1e30" in (root / TEST_FILE).read_text()
 
 
 @pytest.mark.slow
@@ -111,6 +136,7 @@ def test_a_stop_or_an_edit_during_a_write_leaves_the_file_to_the_user(root, phas
         driven.phase("asking the model")
         driven.phase(phase)
         assert driven.ended(commands.Stop()).statuses == {}
+        assert not forge_processes()
         driven.send(commands.AddTurns(3))
         driven.phase("asking the model")
         driven.phase(phase)

@@ -87,7 +87,7 @@ def test_invalid_tests_never_land_and_a_finding_stays_locked(tmp_path):
         tally(tmp_path),
         adds("testFuzz_small") + "function test_guard() public { target.add(1e31); assertEq(target.total(), 0); }",
         "function setUp() public { target.add(1e31); }\nfunction test_x() public { assertEq(target.total(), 0); }",
-        adds("testFuzz_all", "1e24"),
+        adds("testFuzz_all", "1e30"),
         adds("testFuzz_all", "5"),
         'function test_env() public { assertEq(target.total(), vm.envUint("HARMLESS")); }',
         keep_going=True,
@@ -96,7 +96,7 @@ def test_invalid_tests_never_land_and_a_finding_stays_locked(tmp_path):
     assert ran["testFuzz_small"].status is Status.HOLDS
     assert ran["testFuzz_all"].status.failed
     assert ran["testFuzz_all"].origin is Origin.MODEL
-    assert "1e24" in text
+    assert "1e30" in text
     assert not any(word in text for word in ("test_guard", "setUp", "test_env"))
     assert "Nothing was written" in answers[1]
     assert "is locked" in answers[3]

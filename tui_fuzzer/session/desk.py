@@ -111,8 +111,10 @@ class Desk:
                 self._emit(Notice(f"The mode is now {command.mode}."))
             case commands.UseFunction():
                 self._focus_on(command.name)
-            case commands.RunForge() | commands.FileSaved():
-                work.judged(afresh=isinstance(command, commands.RunForge))
+            case commands.RunForge():
+                work.judged(afresh=True)
+            case commands.FileSaved():
+                work.notice_saved(command.path)
             case commands.RestoreVersion() | commands.Confirm() | commands.Dismiss() | commands.SaveRegression():
                 self._decide(command)
 
@@ -134,7 +136,7 @@ class Desk:
             match command:
                 case commands.RestoreVersion():
                     suite.restore(command.version)
-                    suite.run()
+                    self._work.judged()
                 case commands.Confirm():
                     decisions.confirm(suite, command.property)
                 case commands.Dismiss():

@@ -148,6 +148,8 @@ class Session:
             outcome, summary = Outcome.ERROR, error
         elif not suite:
             outcome, summary = Outcome.INCONCLUSIVE, "The run was stopped before any test ran."
+            if broken := self._work.broken():
+                outcome, summary = Outcome.COUNTEREXAMPLE, f"{', '.join(sorted(broken))} broke earlier. {summary}"
         elif self._task == "skeleton":
             outcome, summary = (
                 Outcome.INCONCLUSIVE,

@@ -58,6 +58,7 @@ class Work:
         self._workspace: Workspace | None = None
         self._proposer: Proposer | None = None
         self._has_builtins = False
+        self._has_failed_to_open = False
 
     def close(self) -> None:
         self._model.close()
@@ -82,11 +83,15 @@ class Work:
         if self.suite is None:
             self._emit(PhaseChanged("reading the target"))
             self._proposer, self._has_builtins = None, False
-            workspace = self._open_workspace()
-            target = load_target(workspace, *split_target(self.settings.target))
-            if with_model:
-                self._connect()
-            self.suite = self._opener().open(target)
+            self._has_failed_to_open = False
+            try:
+                target = load_target(self._open_workspace(), *split_target(self.settings.target))
+                if with_model:
+                    self._connect()
+                self.suite = self._opener().open(target)
+            except FuzzerError:
+                self._has_failed_to_open = True
+                raise
             self.suite.inherit(self._progress.properties)
         return self.suite
 
@@ -109,6 +114,15 @@ class Work:
             if fixed := [each.name for each in failed if each.name in now and now[each.name].status is Status.HOLDS]:
                 self._emit(Notice(f"Fixed: {', '.join(fixed)} no longer {'fails' if len(fixed) == 1 else 'fail'}."))
         return suite
+
+    def notice_saved(self, path: str) -> None:
+        """Our own writes are announced too, and must not start work that the user has stopped."""
+        if self.suite:
+            is_news = self.suite.file.is_stale or self._has_changed(self.suite)
+        else:
+            is_news = self._has_failed_to_open or path == split_target(self.settings.target)[0]
+        if is_news:
+            self.judged()
 
     def turns(self, between: Callable[[], object], known: set[str]) -> StopReason:
         """Lets the model propose until something ends the run. `known` counterexamples do not."""
