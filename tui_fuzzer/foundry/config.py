@@ -5,7 +5,7 @@ import os
 import re
 import tempfile
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -84,14 +84,14 @@ def read_config(root: Path, cancel: CancelToken) -> ProjectConfig:
     )
 
 
-def generated_config(config: ProjectConfig, entries_dir: str, scratch: Path) -> str:
+def generated_config(config: ProjectConfig, more: Sequence[Remapping], entries_dir: str, scratch: Path) -> str:
     profile = {
         **config.inherited,
         "src": entries_dir,
         "test": entries_dir,
         "script": entries_dir,
         "libs": list(config.libraries),
-        "remappings": [str(remapping) for remapping in config.remappings],
+        "remappings": [str(remapping) for remapping in (*config.remappings, *more)],
         "auto_detect_remappings": False,
         "out": str(scratch / "out"),
         "cache_path": str(scratch / "cache"),
@@ -110,14 +110,23 @@ def generated_config(config: ProjectConfig, entries_dir: str, scratch: Path) -> 
 
 
 def _names_a_compiler_program(root: Path) -> bool:
-    file = root / "foundry.toml"
+    settings = list(_settings_in(root / "foundry.toml"))
+    extended = [value.get("path") if isinstance(value, dict) else value for key, value in settings if key == "extends"]
+    settings += [setting for path in extended for setting in _settings_in(root / str(path))]
+    compilers = [str(value) for key, value in settings if key.replace("-", "_") in ("solc", "solc_version")]
+    return not all(map(_VERSION.fullmatch, compilers))
+
+
+def _settings_in(file: Path) -> Iterator[tuple[str, Any]]:
+    """The keys and values of every table, however deep."""
     try:
-        profiles = tomllib.loads(read_source(file).removeprefix("\ufeff")).get("profile", {}) if file.exists() else {}
+        tables = [tomllib.loads(read_source(file).removeprefix("\ufeff"))] if file.is_file() else []
     except tomllib.TOMLDecodeError as error:
         raise FuzzerError(f"{file} is not valid TOML: {error}.", "Correct it and run again.") from error
-    tables = [profile for profile in profiles.values() if isinstance(profile, dict)]
-    compilers = [str(table[key]) for table in tables for key in ("solc", "solc_version") if key in table]
-    return not all(map(_VERSION.fullmatch, compilers))
+    while tables:
+        table = tables.pop()
+        yield from table.items()
+        tables += [value for value in table.values() if isinstance(value, dict)]
 
 
 def _without_nulls(table: Mapping[str, Any]) -> dict[str, Any]:

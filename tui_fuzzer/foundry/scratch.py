@@ -13,12 +13,15 @@ from tui_fuzzer.foundry.build import diagnostics
 from tui_fuzzer.foundry.config import generated_config
 from tui_fuzzer.foundry.confined import run_confined
 from tui_fuzzer.foundry.forge_json import TestResult, parse_results
+from tui_fuzzer.foundry.imports import Remapping, is_relative
 from tui_fuzzer.foundry.project import Project
 from tui_fuzzer.limits import MAX_COMPILE_SECONDS
 from tui_fuzzer.results import Diagnostic
+from tui_fuzzer.solidity.syntax import imported_paths
 from tui_fuzzer.text import printable, shorten
 from tui_fuzzer.toolchain.forge import find_forge
 from tui_fuzzer.toolchain.process import Completed
+from tui_fuzzer.toolchain.sandbox import EVERYTHING
 
 _ENTRIES = "tui-fuzzer-entries"
 
@@ -35,25 +38,27 @@ class Scratch:
         self._folder = folder
         self._cancel = cancel
         self._timeout = timeout
+        # All that forge may write to. Its sources, settings and compilers lie beside it, out of a contract's reach.
+        self._output = folder / "output"
+        self._unfinished = folder / "compiling"
         # As deep as the real root, so that a path that climbs out of it still lands in the copy.
         self._root = folder.joinpath("copy", *["_"] * len(project.root.parents))
 
     def compile(
         self, entries: Sequence[str], sources: Mapping[str, str], compilers: Mapping[str, Path]
     ) -> list[Diagnostic]:
-        unfinished = self._folder / "compiling"
-        if unfinished.exists():
+        if self._unfinished.exists():
             shutil.rmtree(self._folder)  # A killed compile may have left half an artifact.
         changed = self._stage(entries, sources)
         changed |= self._install(compilers)
         if not changed:
             return []
-        unfinished.touch()
-        done = self._forge(["build", "--json"], {}, MAX_COMPILE_SECONDS)
+        self._unfinished.touch()
+        done = self._forge(["build", "--json"], {}, MAX_COMPILE_SECONDS, EVERYTHING)
         if done.returncode or not done.stdout.startswith("{"):
             return [Diagnostic("", 0, _complaint(done))]
         errors = diagnostics(json.loads(done.stdout), sources)
-        unfinished.unlink()
+        self._unfinished.unlink()
         if errors:
             (self._root / "foundry.toml").unlink()  # So that the same files never count as compiled.
         return errors
@@ -70,21 +75,23 @@ class Scratch:
     ) -> list[TestResult]:
         """Run the tests of one contract that was compiled here, or `only` those with the given names."""
         # Forge would replay a stored failure first, even against a changed test.
-        shutil.rmtree(self._folder / "failures", ignore_errors=True)
+        shutil.rmtree(self._output / "failures", ignore_errors=True)
         arguments = ["test", "--json", *(["--match-contract", f"^{_pattern(contract)}$"] if contract else [])]
         arguments += ["--fuzz-seed", str(seed), "--fuzz-runs", str(fuzz_runs)]
         arguments += ["--match-test", rf"^({'|'.join(map(_pattern, only))})\("] if only else []
-        done = self._forge([*arguments, *verbosity.value], env, self._timeout)
+        done = self._forge([*arguments, *verbosity.value], env, self._timeout, self._needed_by_tests())
         results = parse_results(done.stdout)
+        if results is None:
+            self._unfinished.touch()  # A contract may have spoilt the artifacts, so the next compile starts afresh.
         if results is None and done.returncode:
             raise FuzzerError(f"forge failed: {_complaint(done)}", "`tui-fuzzer doctor` checks the toolchain.")
         return results or []
 
     def artifact(self, path: str, name: str) -> dict[str, Any]:
         """Forge's output for one contract, with its bytecode."""
-        cache = json.loads((self._folder / "cache" / "solidity-files-cache.json").read_bytes())
+        cache = json.loads((self._output / "cache" / "solidity-files-cache.json").read_bytes())
         profiles = next(iter(cache["files"][path]["artifacts"][name].values()))
-        return dict(json.loads((self._folder / "out" / profiles["default"]["path"]).read_bytes()))
+        return dict(json.loads((self._output / "out" / profiles["default"]["path"]).read_bytes()))
 
     def _stage(self, entries: Sequence[str], sources: Mapping[str, str]) -> bool:
         # Forge compiles its source folder and what that imports, so the entries are all that it holds.
@@ -93,8 +100,9 @@ class Scratch:
             f"{_ENTRIES}/Entry{index}.sol": f"import {json.dumps(f'../{entry}')};\ninterface FuzzEntry{index} {{}}\n"
             for index, entry in enumerate(entries)
         }
-        config = generated_config(self._project.config, _ENTRIES, self._folder)
+        config = generated_config(self._project.config, self._library_imports(sources), _ENTRIES, self._output)
         self._root.mkdir(parents=True, exist_ok=True)
+        self._output.mkdir(exist_ok=True)
         # A comment can change forge's settings for a test. The same length keeps solc's offsets.
         inert = {path: text.replace("forge-config", "forge_config") for path, text in sources.items()}
         texts = {**inert, **stubs, "foundry.toml": config}
@@ -102,7 +110,7 @@ class Scratch:
         stale = [file for file in (self._folder / "copy").rglob("*") if file.is_file() and file not in wanted]
         fresh = {file: data for file, data in wanted.items() if not file.exists() or file.read_bytes() != data}
         if stale or fresh:
-            (self._folder / "compiling").touch()
+            self._unfinished.touch()
         for file in stale:
             file.unlink()
         for file, data in fresh.items():
@@ -112,6 +120,17 @@ class Scratch:
             file.write_bytes(data)
         return bool(stale or fresh)
 
+    def _library_imports(self, sources: Mapping[str, str]) -> list[Remapping]:
+        """Forge leaves an import with no remapping for solc to look up, and the WebAssembly solc reads no files."""
+        prefixes = tuple(remapping.prefix for remapping in self._project.config.remappings)
+        found = {
+            imported: self._project.resolve_import(importer, imported, sources)
+            for importer, text in sources.items()
+            for imported in imported_paths(text)
+            if not (is_relative(imported) or imported.startswith(prefixes) or imported in sources)
+        }
+        return [Remapping("", imported, path) for imported, path in sorted(found.items())]
+
     def _install(self, compilers: Mapping[str, Path]) -> bool:
         """Offline, forge picks among the compilers in its home, so leave only the wanted ones there."""
         home = self._folder / ".svm"
@@ -119,11 +138,22 @@ class Scratch:
         shutil.rmtree(home, ignore_errors=True)
         for version, executable in compilers.items():
             (home / version).mkdir(parents=True)
-            (home / version / f"solc-{version}").symlink_to(executable)
+            (home / version / f"solc-{version}").symlink_to(executable.resolve())
         return before != compilers.keys()
 
-    def _forge(self, arguments: list[str], env: Mapping[str, str], timeout: float) -> Completed:
-        return run_confined([str(find_forge()), *arguments], self._root, self._folder, env, timeout, self._cancel)
+    def _needed_by_tests(self) -> list[Path]:
+        """Cheatcodes read files and open sockets without asking, so contracts get to see nothing else."""
+        forge = find_forge().resolve()
+        shared_libraries = forge.parent.parent / "lib"  # Where conda and Homebrew keep them.
+        compilers = [link.resolve().parent for link in self._folder.glob(".svm/*/solc-*")]
+        linked = [file for folder in compilers for file in folder.iterdir() if file.is_symlink()]
+        return [self._folder, forge, shared_libraries, *compilers, *linked]
+
+    def _forge(
+        self, arguments: list[str], env: Mapping[str, str], timeout: float, readable: Sequence[Path]
+    ) -> Completed:
+        command, env = [str(find_forge().resolve()), *arguments], {**env, "HOME": str(self._folder)}
+        return run_confined(command, self._root, self._output, env, timeout, self._cancel, readable)
 
 
 def _pattern(name: str) -> str:

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 from filelock import FileLock, Timeout
@@ -42,6 +43,8 @@ class Workspace:
         self._lock = FileLock(self.folder.with_suffix(".lock"), blocking=False, thread_local=False)
 
     def __enter__(self) -> Self:
+        if Path(self._lock.lock_file).is_symlink():
+            raise FuzzerError(f"{self._lock.lock_file} is a symbolic link.", "Remove the link, then run again.")
         try:
             self._lock.acquire()
         except Timeout as error:

@@ -39,7 +39,11 @@ def warm_compiler(soljson: Path, cancel: CancelToken) -> Iterator[WarmCompiler]:
             cancel.interrupting(lambda: kill_group(server)),
         ):
             version = _ask_version(address, server, cancel)
-            client = shlex.join(map(str, [node, _SCRIPTS / "client.cjs", address]))
+            # The sandbox lets a compiler read its own folder and what that links to.
+            needed = [node.resolve(), _SCRIPTS.resolve() / "client.cjs"]
+            for file in needed:
+                (folder / file.name).symlink_to(file)
+            client = shlex.join(map(str, [*needed, address.resolve()]))
             executable = folder / "solc"
             executable.write_text(f'#!/bin/sh\n[ "$1" = --version ] || exec {client}\necho {shlex.quote(version)}\n')
             executable.chmod(0o700)

@@ -1,0 +1,25 @@
+"""A tiny target, and a way to see what a run changed around it."""
+
+import sys
+
+HEAD = "// SPDX-License-Identifier: MIT\npragma solidity ^0.8.20;\n"
+TALLY = (
+    HEAD
+    + """
+contract Tally {
+    uint256 public count;
+
+    function add(uint8 step) external {
+        count += step;
+    }
+}
+"""
+)
+COMMAND = [sys.executable, "-c", "import sys; from tui_fuzzer.cli import main; sys.exit(main())"]
+
+
+def others_files(root):
+    """Every file outside the places where a run may write."""
+    files = {file.relative_to(root).as_posix(): file for file in root.rglob("*") if file.is_file()}
+    ours = (".tui-fuzzer/", "test/fuzz/", "test/Fuzz", "test/.Fuzz")
+    return {path: file.read_bytes() for path, file in files.items() if not path.startswith(ours)}
