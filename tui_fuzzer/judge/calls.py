@@ -70,7 +70,7 @@ def changes_made(trace: Frame) -> list[Made]:
         for made in with_callers(frames, ongoing):
             frame = made.frame
             if frame.address == SUBJECT:
-                yield from under(frame.children, lasting_prank(trace)) if frame.success else ()
+                yield from under(frame.children, lasting_prank(trace))
             elif frame.kind == "CALL" and frame.success and frame.address not in (CHEATCODES, CONSOLE, NOBODY):
                 yield made
 

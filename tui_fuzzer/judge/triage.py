@@ -83,7 +83,7 @@ def triage(replay: Replay, sites: Mapping[int, Site], names: Names) -> Cause:
             return _asserted(site, f"The assertion failed{gap}.")
         return Cause("invalid", "An expectRevert or expectEmit has no call after it. Put it right before the call.")
     if replay.output == FAILED_ASSERT:
-        if site and site.name in ("assert", "fail") and is_here:
+        if site and site.name in ("assert", "fail") and _is_probed(origin):
             return _asserted(site, f"The assert failed{gap}.")
         return Cause("target assert", f"An assert failed in {names.account(origin.address)}.")
     if site and site.kind == "expectation" and _is_unmet(site, origin, is_here):
@@ -101,13 +101,18 @@ def _asserted(site: Site | None, text: str) -> Cause:
     return Cause("assertion", text, site)
 
 
+def _is_probed(frame: Frame) -> bool:
+    """Only code in the test files has probes, a mock's included."""
+    return any(child.address == CONSOLE and b"tui-fuzzer enters" in child.data for child in frame.children)
+
+
 def _is_unmet(site: Site, origin: Frame, is_here: bool) -> bool:
     """Forge turns the outcome of the expected call into an error of its own, which no contract returned."""
     if origin.address == CHEATCODES or origin.output[:4] == FAILED_ASSERT[:4]:
         return False
     is_forges = origin.output[:4] == CHEATCODE_ERROR
     if not site.name.endswith("Revert"):
-        return is_forges
+        return is_forges or (is_here and bool(origin.output))
     return is_here and (is_forges or not all(child.success for child in origin.children))
 
 

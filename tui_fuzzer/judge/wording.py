@@ -134,4 +134,7 @@ def revert_reason(output: bytes, names: Names) -> str:
         return f"panic: {_PANICS.get(int.from_bytes(output[4:]), 'unknown')}"
     if names.knows(output):
         return names.call(output)
+    # Some of forge's own errors are a string with no selector.
+    if len(output) % 32 == 0 and (text := decoded("(string)", output)):
+        return names.sentence(text[0])
     return names.sentence(output.decode()) if output.isascii() else f"error 0x{output[:4].hex()}"

@@ -193,6 +193,11 @@ contract IsInternal is BankSetup {
 contract FailsOnItsInput is BankSetup {
     function testFuzz_it(uint96 x) public { target.put(x); assertLt(x, 5); }
 }
+contract Touchy { function poke(uint256 x) external pure { assert(x < 1e20); } }
+// expect invalid: does not depend on the target
+contract OwnMockAsserts is BankSetup {
+    function testFuzz_it(uint96 x) public { target.put(x); new Touchy().poke(x); }
+}
 // expect invalid: cheatcode was misused
 contract PranksTwice is BankSetup {
     function test_it() public { vm.prank(alice); vm.prank(bob); assertEq(target.total(), 0); }
