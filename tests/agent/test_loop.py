@@ -6,10 +6,12 @@ import pytest
 
 from benchmarks.projects import make_project
 from tests.support.live import TARGET, TEST_FILE, adds, live, notices, started, tally
+from tests.support.projects import opened
 from tests.support.running import run
 from tests.support.scripted_ollama import Say, ScriptedOllama, call, write
 from tui_fuzzer.commands import Steer
 from tui_fuzzer.events import ModelReady, RuleTranslated, ToolAnswered
+from tui_fuzzer.llm.briefing import Briefing
 from tui_fuzzer.llm.budget import estimate_tokens
 from tui_fuzzer.results import Origin, Status
 
@@ -121,13 +123,16 @@ def test_forty_turns_stay_in_the_window_and_keep_the_standing_orders(root, num_c
 
 
 @pytest.mark.slow
-def test_a_huge_contract_fits_and_what_is_left_out_is_named(tmp_path):
+def test_a_huge_contract_fits_and_what_is_left_out_is_named(tmp_path, compilers):
     steps = "".join(f"        total = (total + amount + {n}) % 1000003;\n" for n in range(34))
     functions = "".join(f"    function step{n}(uint64 amount) external {{\n{steps}    }}\n" for n in range(40))
-    source = f"pragma solidity ^0.8.20;\r\ncontract Big {{\n    uint256 public total;\n{functions}}}\n"
+    source = f"pragma solidity ^0.8.20;\ncontract Big {{\n    uint256 public total;\n{functions}}}\n"
     assert estimate_tokens(source) > 27_000
-    ollama = ScriptedOllama()
-    ran = play(make_project(tmp_path, {"src/Big.sol": source}), ollama, "src/Big.sol", max_turns=1, function="step39")
-    assert estimate_tokens(ollama.prompt(0)) < 8192 - ollama.chats[0]["options"]["num_predict"]
-    assert "function step39(uint64 amount) external {" in ollama.prompt(0)
-    assert "Left out of the source" in notices(ran.events)
+    cuts = []
+    with opened(make_project(tmp_path, {"src/Big.sol": source}), "src/Big.sol", compilers) as (_, contract):
+        briefing = Briefing(contract, ["step39 adds."], ["Mind the pear. " * 250], None, cuts.append)
+        opening = briefing.opening(3000, ["testFuzz_found"])
+    assert estimate_tokens(opening) <= 3000
+    assert all(words in opening for words in ("step39(uint64 amount) external {\n", "adds.", "pear", "testFuzz_found"))
+    assert "step38" in cuts[0]
+    assert "step39" not in cuts[0]

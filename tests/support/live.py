@@ -10,7 +10,7 @@ from tui_fuzzer.runs import new_run
 from tui_fuzzer.settings import Settings
 
 TARGET, TEST_FILE = "src/Tally.sol", "test/Fuzz.t.sol"
-FLAW = "amount > 1e27 ? amount + 1 : amount"
+FLAW = "amount > 1e27 ? amount * 2 : amount"
 TALLY = f"""// SPDX-License-Identifier: MIT
 pragma solidity ^0.8.20;
 

@@ -18,7 +18,6 @@ _CHECKSUM = "9429"
 _MUTABILITY = ("2527", "8961")
 _NO_VISIBILITY = "4937"
 _NO_OVERRIDE = "9456"
-_REDECLARED = "9097"
 _STANDARD_BASES = {"Test", "DSTest", "StdInvariant", "StdCheats", "StdUtils"}
 
 
@@ -35,6 +34,14 @@ class Repairs:
         declared = {node["name"]: program.path_of(node) for node in program.contracts()}
         files = {path: text for path, text in self._harness.files.items() if path != self._harness.builtins_path}
         return {each.name: path for path, text in files.items() for each in contracts_in(text)} | declared
+
+    @cached_property
+    def _inherited(self) -> set[str]:
+        """The accounts and the deployment, which models like to declare again."""
+        owners = ("FuzzActors", f"{self._harness.deployment.target.name}Setup")
+        members = (member for text in self._harness.files.values() for member in members_of(text))
+        shared = (each for each in members if each.contract in owners and "private" not in each.text.split())
+        return {each.name for each in shared if _is_variable(each)}
 
     def before_merging(self, proposal: str, current: str) -> str:
         """What can be seen without a compiler."""
@@ -69,7 +76,7 @@ class Repairs:
             name, exists = PurePosixPath(spelled).name, (self._project.root / resolved).is_file()
             twin = next((path for path in self._homes.values() if PurePosixPath(path).name == name), None)
             if not exists and re.search(r"forge-std|ds-test|hardhat/console", spelled):
-                stand_in = self._import("FuzzBase", "FuzzBase as Test") if name.lower() == "test.sol" else ""
+                stand_in = self._import("Test") if name.lower() == "test.sol" else ""
                 yield Edit(item.node.start_byte, item.node.end_byte, stand_in)
             elif not exists and twin:
                 directive = text_of(item.node).replace(spelled, self._project.import_path(self._path, twin))
@@ -86,6 +93,8 @@ class Repairs:
             for member in members:
                 if member.name == "setUp" and bases == [handler]:
                     yield from _calling_super(member)
+                if _is_variable(member) and member.name in self._inherited and bases == [handler]:
+                    yield Edit(member.start, member.end, "")
                 hidden = (each for each in member.node.children if text_of(each) in ("internal", "private"))
                 if member.is_test:
                     yield from (Edit(each.start_byte, each.end_byte, "public") for each in hidden)
@@ -96,7 +105,7 @@ class Repairs:
         declared, others = {member.name for member in members}, set(contract.bases) - _STANDARD_BASES
         if contract.name == LONE:
             # It joins a contract that is there. If that has a deployment of its own, the lone functions may mean it.
-            variables = {m.name for m in members_of(current) if m.node.type == "state_variable_declaration"}
+            variables = {m.name for m in members_of(current) if _is_variable(m)}
             if "target" in variables or ("target" not in contract.identifiers and variables & contract.identifiers):
                 return []
             return [handler] if "target" in contract.identifiers or "setUp" in declared else []
@@ -113,9 +122,9 @@ class Repairs:
         member = next((each for each in members_of(source) if each.start <= error.start < each.end), None)
         body = member.node.child_by_field_name("body") if member else None
         deployed = self._harness.deployment.deployed
-        if error.code in _UNDECLARED and word in self._homes:
+        if error.code in _UNDECLARED and (word in self._homes or word == "Test"):
             end = max((each.end for each in top_level(source) if each.node.type.endswith("_directive")), default=0)
-            return Edit(end, end, f"\n{self._import(word, word)}")
+            return Edit(end, end, f"\n{self._import(word)}")
         if error.code in _UNDECLARED and following == b"(" and any(f.abi.name == word for f in deployed.functions):
             return Edit(error.start, error.start, "target.")
         if (
@@ -129,8 +138,6 @@ class Repairs:
         if member and error.code in _MUTABILITY:
             stated = next((each for each in member.node.children if each.type == "state_mutability"), None)
             return Edit(stated.start_byte - 1, stated.end_byte, "") if stated else None
-        if member and error.code == _REDECLARED and member.node.type == "state_variable_declaration":
-            return Edit(len(data[: member.start].rstrip()), member.end, "")
         # Any other override could change what a locked property does.
         lacks_override = error.code == _NO_OVERRIDE and member and member.name == "setUp"
         if member and body and (lacks_override or error.code == _NO_VISIBILITY):
@@ -138,8 +145,14 @@ class Repairs:
             return Edit(closing.end_byte, closing.end_byte, " override" if lacks_override else " public")
         return None
 
-    def _import(self, name: str, spelling: str) -> str:
-        return f'import {{{spelling}}} from "{self._project.import_path(self._path, self._homes[name])}";'
+    def _import(self, name: str) -> str:
+        """Our own base stands in for forge-std's `Test`."""
+        real, spelling = ("FuzzBase", "FuzzBase as Test") if name == "Test" else (name, name)
+        return f'import {{{spelling}}} from "{self._project.import_path(self._path, self._homes[real])}";'
+
+
+def _is_variable(member: Member) -> bool:
+    return member.node.type == "state_variable_declaration"
 
 
 def _calling_super(setup: Member) -> Iterator[Edit]:
