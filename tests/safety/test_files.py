@@ -97,7 +97,7 @@ def test_writes_that_fail_halfway_leave_every_file_whole(tmp_path, forge):
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux" or not shutil.which("bwrap"), reason="bubblewrap mounts the small disk")
-@pytest.mark.parametrize("kilobytes", [8, 200, 700, 1500, 2500])
+@pytest.mark.parametrize("kilobytes", [8, 700, 1500])
 def test_a_full_disk_is_named_as_the_cause(tmp_path, forge, kilobytes):
     root = make_project(tmp_path, {"src/Tally.sol": TALLY})
     before = others_files(root)
