@@ -20,7 +20,7 @@ from tui_fuzzer.solidity.contract import Contract
 SET_UP = "setUp"
 
 # Most mutants fall at once, so a short campaign comes first. Both are shares of --fuzz-runs.
-_STAGES = (1 / 32, 1 / 6)
+_STAGES = (1 / 64, 1 / 12)
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,12 @@ class Trial:
             switchable = [number for number in switchable if number not in blamed]
         for number in alone:
             self.on_progress(f"mutant {number} of {len(self.planted.mutants)}")
-            scratch, offsets = self.compile(self.planted.alone(number))
-            if offsets is None:
-                self.test(scratch, {number: 0})
+            self.run_alone(number)
+
+    def run_alone(self, number: int) -> None:
+        scratch, offsets = self.compile(self.planted.alone(number))
+        if offsets is None:
+            self.test(scratch, {number: 0})
 
     def compile(self, source: str) -> tuple[Scratch, list[int] | None]:
         """Where in `source` the errors are, or None if there are none."""
@@ -80,10 +83,10 @@ class Trial:
             }
             self.on_progress(f"testing {len(alive)} mutants")
             for kept in self.kept:
-                driver = Driver(scratch, kept.contract.label, has_setup=bool(kept.contract.function("setUp()")))
-                self._explore(driver, kept, alive, runs, self.judge.effort.seed + stage)
                 if not stage:
                     self._fuzz(scratch, kept, alive)
+                driver = Driver(scratch, kept.contract.label, has_setup=bool(kept.contract.function("setUp()")))
+                self._explore(driver, kept, alive, runs, self.judge.effort.seed + stage)
 
     def _explore(self, driver: Driver, kept: Kept, switches: Mapping[int, int], runs: int, seed: int) -> None:
         checks = [each for each in kept.testables if each.form in ("state", "call", "end")]
