@@ -20,7 +20,8 @@ FOLDER = Path(__file__).parent / "cases"
 EXPECTATION = re.compile(
     r"// expect (\w+)(?: as (\w+))?(?: on ([\w.]+))?(?:: (.*))?$(?=(?:\s*//.*)*\s*(?:abstract )?\w+ (\w+))", re.M
 )
-FILES = [("plain", None), ("stateful", None), ("copy", None), ("forge_std", "1.9.7"), ("forge_std", "1.2.0")]
+QUICK = [("plain", None), ("stateful", None), ("copy", None), ("forge_std", "1.2.0")]
+FILES = [*QUICK, ("forge_std", "1.9.7")]
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def mismatch(case, results):
     ("file", "library", "case"),
     [
         pytest.param(file, library, case, id="-".join(filter(None, [library, case.name, case.handler_function])))
-        for file, library in FILES
+        for file, library in QUICK
         for case in cases_in(file)
     ],
 )
@@ -86,9 +87,11 @@ def test_status(verdicts, file, library, case):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("file", "library"), FILES)
-def test_statuses_on_the_oldest_forge(verdicts, file, library):
-    results = verdicts(file, library, "1.5.1")
+@pytest.mark.parametrize(
+    ("file", "library", "forge_version"), [("forge_std", "1.9.7", "1.7.1"), *((*each, "1.5.1") for each in FILES)]
+)
+def test_statuses_on_other_versions(verdicts, file, library, forge_version):
+    results = verdicts(file, library, forge_version)
     assert not [found for case in cases_in(file) if (found := mismatch(case, results))]
 
 
