@@ -50,9 +50,9 @@ def edited_project(tmp_path_factory, forge):
     test_file = root / "test/Fuzz.t.sol"
     test_file.write_text(test_file.read_text().replace("Handler {}", f"Handler {{\n{USERS_TEST}}}"))
     (root / SETUP).write_text((root / SETUP).read_text() + USERS_EDIT)
-    with started(root, itertools.count(1)) as child:
+    with started(root, itertools.count(3)) as child:
         lines = child.stdout.readlines()
-    assert "test_adds" in test_file.read_text(), lines
+    assert "test_adds4" in test_file.read_text(), lines
     return root, len(lines)
 
 

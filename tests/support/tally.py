@@ -15,7 +15,7 @@ contract Tally {
 }
 """
 )
-COMMAND = [sys.executable, "-c", "import sys; from tui_fuzzer.cli import main; sys.exit(main())"]
+COMMAND = [sys.executable, "-m", "tui_fuzzer"]
 
 
 def others_files(root):
