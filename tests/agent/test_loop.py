@@ -62,7 +62,10 @@ def test_a_model_without_tools_is_asked_questions(root):
     ollama = ScriptedOllama(capabilities=("completion",))
     ran = play(root, ollama, max_turns=1)
     assert modes(ran) == ["claims"]
-    assert ollama.chats
+    landed = (root / TEST_FILE).read_text()
+    worthless = (Status.INVALID, Status.UNEXERCISED)
+    assert "function testFuzz_" in landed
+    assert all((f"{name}(" in landed) != (status in worthless) for name, status in ran.statuses.items())
     assert all(chat.get("format") and not chat.get("tools") for chat in ollama.chats)
 
 

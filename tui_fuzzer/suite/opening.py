@@ -9,13 +9,14 @@ from tui_fuzzer.events import Emit, ForgeRan, HarnessReady, Notice, PhaseChanged
 from tui_fuzzer.foundry.confined import TimedOut
 from tui_fuzzer.foundry.target import describe_errors
 from tui_fuzzer.foundry.workspace import Workspace
-from tui_fuzzer.harness.generate import generate_harness
+from tui_fuzzer.harness.builtins.liveness import LIVENESS, has_own_effect, live_in
+from tui_fuzzer.harness.generate import generate_harness, set_liveness
 from tui_fuzzer.harness.handler import signature_of
 from tui_fuzzer.harness.model import Harness
 from tui_fuzzer.judge.examination import Effort
 from tui_fuzzer.judge.judge import Judge
 from tui_fuzzer.judge.survey import Survey, Testable
-from tui_fuzzer.results import Diagnostic
+from tui_fuzzer.results import Diagnostic, Property
 from tui_fuzzer.settings import Settings
 from tui_fuzzer.solidity.contract import Contract
 from tui_fuzzer.suite.feedback import forge_text
@@ -80,14 +81,12 @@ class Opener:
         """The campaign also counts the handler's calls, so it runs even if there is nothing built in."""
         judge, verdicts = suite.judge, suite.verdicts
         self.emit(PhaseChanged("fuzzing"))
-        survey = builtins_survey(judge)
-        testables = in_scope(survey, judge) if self.settings.builtins else []
-        is_known = verdicts.has_counted(survey) and verdicts.recalls(survey, testables)
-        before = verdicts.in_file(survey.path)
+        before = verdicts.in_file(judge.harness.builtins_path)
         try:
-            properties = verdicts.reach(
-                None if is_known else judge.compile(survey)[0], survey, testables, explores=True
-            )
+            properties = self._judge_builtins(suite, liveness=False)
+            if self.settings.builtins and not judge.effort.focus:
+                self._choose_liveness(suite)
+                properties += self._judge_builtins(suite, liveness=True)
         except TimedOut as error:
             suite.builtins_timed_out = True
             self.emit(Notice(str(error), "warning"))
@@ -95,8 +94,29 @@ class Opener:
         suite.builtins_timed_out = False
         verdicts.retire({each.name for each in before} - {each.name for each in properties})
         if properties:
-            self.emit(ForgeRan(forge_text(survey.path, properties)))
+            self.emit(ForgeRan(forge_text(judge.harness.builtins_path, properties)))
         suite.publish()
+
+    def _judge_builtins(self, suite: Suite, liveness: bool) -> list[Property]:
+        judge, verdicts = suite.judge, suite.verdicts
+        survey = builtins_survey(judge)
+        chosen = in_scope(survey, judge) if self.settings.builtins else []
+        testables = [each for each in chosen if each.name.startswith(LIVENESS) == liveness]
+        is_known = verdicts.has_counted(survey) and verdicts.recalls(survey, testables)
+        return verdicts.reach(None if is_known else judge.compile(survey)[0], survey, testables, explores=not liveness)
+
+    def _choose_liveness(self, suite: Suite) -> None:
+        """Only what succeeds often, so that the test's own short search is sure to find a way."""
+        judge, calls = suite.judge, suite.verdicts.calls
+        known = live_in(judge.harness.files[judge.harness.builtins_path])
+        effective = (each for each in judge.harness.study.changers if has_own_effect(judge.harness.study, each))
+        counts = {signature: calls[signature] for signature in map(signature_of, effective) if signature in calls}
+        # One that is already there has a lower bar, so that the file does not change with the seed.
+        often = {
+            each for each, count in counts.items() if count.ok > max(4, count.reverted / (40 if each in known else 20))
+        }
+        if often != known:
+            judge.harness = set_liveness(self.workspace, judge.harness, often)
 
     def save_memory(self, suite: Suite) -> None:
         suite.verdicts.memory.save(self._memory_file)
