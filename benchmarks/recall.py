@@ -61,7 +61,9 @@ def main():
             for case, (flawed, sound) in zip(cases, pool.map(pair, cases), strict=True):
                 rows.append((read_case(case)["tier"], flawed, sound))
                 alarms = named(sound, "broken", "suspect")
-                print(f"{case.name:24} flawed: {flawed['outcome']:15} sound: {sound['outcome']:13}", *alarms, flush=True)
+                print(
+                    f"{case.name:24} flawed: {flawed['outcome']:15} sound: {sound['outcome']:13}", *alarms, flush=True
+                )
             found = {
                 tier: f"{sum(f['proven'] for t, f, _ in rows if t == tier)} of {sum(t == tier for t, _, _ in rows)}"
                 for tier in sorted({tier for tier, _, _ in rows})

@@ -85,8 +85,12 @@ class Benchmark:
     def sound(self):
         def measure(case):
             report = self.run("sound", case, "sound", "--no-builtins")
-            mutated = fuzz(Path(report["root"]), "mutate", report["target"], "--no-builtins", "--model", "none", "--seed", SEED)
-            killers = [name for name, kills in mutated["mutants"]["kills"].items() if kills and name in named(report, "holds")]
+            mutated = fuzz(
+                Path(report["root"]), "mutate", report["target"], "--no-builtins", "--model", "none", "--seed", SEED
+            )
+            killers = [
+                name for name, kills in mutated["mutants"]["kills"].items() if kills and name in named(report, "holds")
+            ]
             return report | {"killers": killers, "mutants": mutated["mutants"]}
 
         reports = []
@@ -97,10 +101,14 @@ class Benchmark:
             print(f"{name:22} {report['outcome']:14} {figures}; {report['seconds']:.0f} s", flush=True)
         useful = sum(len(each["killers"]) >= 3 for each in reports)
         accused = sum(each["outcome"] == "counterexample" for each in reports)
-        tokens = sum(each["tokens"]["output"] for each in reports) / max(sum(len(named(r, "holds")) for r in reports), 1)
+        tokens = sum(each["tokens"]["output"] for each in reports) / max(
+            sum(len(named(r, "holds")) for r in reports), 1
+        )
         shared = [each["shared_text"] / max(each["prompt_text"], 1) for each in reports]
         print(f"{useful} of {len(reports)} runs left 3 or more that kill a mutant; {accused} ended in counterexample")
-        print(f"{tokens:.0f} output tokens per kept property; {min(shared):.0%} to {max(shared):.0%} of prompt text resent")
+        print(
+            f"{tokens:.0f} output tokens per kept property; {min(shared):.0%} to {max(shared):.0%} of prompt text resent"
+        )
 
     def plain(self):
         model = self._with_tools()
@@ -108,7 +116,12 @@ class Benchmark:
         def measure(case):
             root = self.results.project(f"plain-{case.name}")
             target = case_project(root, case, "sound")
-            subprocess.run([sys.executable, "-m", "tui_fuzzer", "skeleton", target, "--no-builtins"], cwd=root, capture_output=True, check=True)
+            subprocess.run(
+                [sys.executable, "-m", "tui_fuzzer", "skeleton", target, "--no-builtins"],
+                cwd=root,
+                capture_output=True,
+                check=True,
+            )
             with Compilers(CancelToken()) as compilers:
                 env = os.environ | {
                     "PATH": f"{find_forge().parent}{os.pathsep}{os.environ['PATH']}",
@@ -135,7 +148,9 @@ class Benchmark:
 
     def unaided(self):
         told_apart = 0
-        for name, flawed in self.each("unaided", INTENT, lambda case: self.run("unaided", case, "flawed", "--no-builtins")):
+        for name, flawed in self.each(
+            "unaided", INTENT, lambda case: self.run("unaided", case, "flawed", "--no-builtins")
+        ):
             sound = json.loads((self.results.folder / f"sound-{name}.json").read_text())
             told_apart += _is_flagged(flawed) and not _is_flagged(sound)
             print(f"{name:22} flawed: {flawed['outcome']:15} sound: {sound['outcome']}", flush=True)
@@ -148,7 +163,10 @@ class Benchmark:
         for name, report in self.each("survivors", [INTENT[2], INTENT[3], INTENT[6]], measure):
             journal = (Path(report["root"]) / ".tui-fuzzer/runs/1/journal.jsonl").read_text()
             first = re.search(r'"killed": ?(\d+)', journal)[1]
-            print(f"{name:22} {first} killed, then {report['mutants']['killed']}, of {report['mutants']['total']}", flush=True)
+            print(
+                f"{name:22} {first} killed, then {report['mutants']['killed']}, of {report['mutants']['total']}",
+                flush=True,
+            )
 
     def _with_tools(self):
         """The plain loop needs the tools capability, which an imported SmolLM2 lacks."""

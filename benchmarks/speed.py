@@ -67,7 +67,9 @@ def write_to_verdict(root, target):
     """The median over several edits of one test."""
     times = {events.ToolCalled: [], events.ToolAnswered: []}
     with ScriptedOllama(*(write(TEST % (n + 1)) for n in range(EDITS)), "Done.") as ollama:
-        session, run = engine(root, target, lambda e: times.get(type(e), []).append(time.monotonic()), model=ollama.name, host=ollama.url)
+        session, run = engine(
+            root, target, lambda e: times.get(type(e), []).append(time.monotonic()), model=ollama.name, host=ollama.url
+        )
         assert session.run().outcome == "held"
         run.close()
     return statistics.median(end - start for start, end in zip(*times.values(), strict=True))
@@ -105,7 +107,9 @@ def part_rerun():
 
 def part_mutants():
     root = results.project("mutants")
-    session, run = engine(root, case_project(root, CORPUS / "operator-bonds", "sound"), lambda _: None, model="none", seed=1)
+    session, run = engine(
+        root, case_project(root, CORPUS / "operator-bonds", "sound"), lambda _: None, model="none", seed=1
+    )
     work = session.work
     mutation = Mutation(work.judged(), lambda _: None)
     numbers = range(1, len(mutation.planted.mutants) + 1)
@@ -128,15 +132,24 @@ def part_size():
         payable(msg.sender).transfer(amount);
     }}"""
         body = "".join(ledger.format(n=n) for n in range(functions // 2))
-        root = make_project(results.project(f"size-{functions}"), {"src/Wide.sol": f"pragma solidity ^0.8.20;\ncontract Wide {{{body}\n}}\n"})
+        root = make_project(
+            results.project(f"size-{functions}"),
+            {"src/Wide.sol": f"pragma solidity ^0.8.20;\ncontract Wide {{{body}\n}}\n"},
+        )
         start = time.monotonic()
-        child = subprocess.Popen([sys.executable, "-m", "tui_fuzzer", "src/Wide.sol", "--model", "none", "--seed", "1"], cwd=root, stdout=subprocess.DEVNULL)
+        child = subprocess.Popen(
+            [sys.executable, "-m", "tui_fuzzer", "src/Wide.sol", "--model", "none", "--seed", "1"],
+            cwd=root,
+            stdout=subprocess.DEVNULL,
+        )
         _, status, usage = os.wait4(child.pid, 0)
         assert status == 0
         return time.monotonic() - start, usage.ru_maxrss
 
     (small_time, small_memory), (large_time, large_memory) = measure(6), measure(60)
-    print(f"ten times the functions: time {large_time:.0f} s = {large_time / small_time:.1f}, peak memory = {large_memory / small_memory:.1f}")
+    print(
+        f"ten times the functions: time {large_time:.0f} s = {large_time / small_time:.1f}, peak memory = {large_memory / small_memory:.1f}"
+    )
 
 
 def part_campaign():

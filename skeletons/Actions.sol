@@ -105,6 +105,28 @@ abstract contract FuzzActions is FuzzValues {
         return nextCall(seed, _signatures[(seed / 25) % _signatures.length]);
     }
 
+    /// Whether, in some short run of random calls, a call to the function changes the target's storage or holdings.
+    function canSucceed(string memory signature) internal returns (bool) {
+        uint256 start = vm.snapshotState();
+        for (uint256 seed = 1; seed <= 600; seed++) {
+            if (seed % 20 == 0) vm.revertToState(start);
+            if (hasEffect(pickCall(signature, seed))) return true;
+            randomCall(uint256(keccak256(abi.encode(seed))));
+        }
+        return false;
+    }
+
+    /// Tries the call, and takes it back.
+    function hasEffect(Call memory call) internal returns (bool) {
+        uint256 start = vm.snapshotState();
+        vm.record();
+        bool ok = perform(call);
+        (, bytes32[] memory slots) = vm.accesses(targetAddress);
+        bytes32 afterwards = _digest(slots);
+        vm.revertToState(start);
+        return ok && afterwards != _digest(slots);
+    }
+
     /// Fixes what `nextCall` returns, to replay a rule on one known call.
     function plan(Call memory call) public {
         _planned = call;
@@ -209,6 +231,13 @@ abstract contract FuzzActions is FuzzValues {
                 if (current[i] < before[i]) ghostPutIn[asset][actor] += before[i] - current[i];
                 if (current[i] > before[i]) ghostTookOut[asset][actor] += current[i] - before[i];
             }
+        }
+    }
+
+    function _digest(bytes32[] memory slots) private view returns (bytes32 digest) {
+        digest = keccak256(abi.encode(holdings(targetAddress)));
+        for (uint256 i; i < slots.length; i++) {
+            digest = keccak256(abi.encode(digest, vm.load(targetAddress, slots[i])));
         }
     }
 

@@ -111,6 +111,8 @@ class Phrases:
             if is_sum and vocabulary.is_summable(quantity):
                 yield Match(summed(quantity), fit - 0.02, len(name & said))
                 continue
+            if vocabulary.is_summable(quantity) and re.search(r"(?i)\bcovers? (all|every)", self._clause):
+                yield Match(summed(quantity), fit + 0.01, len(name & said))
             fit -= 0 if is_spelled or not is_personal or quantity.keys or not self._has_personal_twin(quantity) else 0.2
             for keys in self._keys(quantity, function):
                 yield Match(reading(quantity, *keys), fit, len(name & said))

@@ -1,12 +1,14 @@
 """From a target to a harness that is known to deploy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from graphlib import TopologicalSorter
 
+from tui_fuzzer.files import read_source
 from tui_fuzzer.foundry.formatting import formatted
 from tui_fuzzer.foundry.workspace import Workspace
 from tui_fuzzer.harness.builtins import no_builtins, write_builtins
+from tui_fuzzer.harness.builtins.liveness import live_in, with_liveness
 from tui_fuzzer.harness.deploy import DeploymentFailed, plan_deployment
 from tui_fuzzer.harness.deploy.layout import Layout
 from tui_fuzzer.harness.handler import write_handler
@@ -31,11 +33,16 @@ def generate_harness(
         own_setup = not fixture and layout.setup not in kept
         rules, covered = write_builtins(layout, deployment, study, own_setup) if builtins else no_builtins(target)
         handler_path, builtins_path = layout.own("Handler"), layout.own("Builtins.t")
-        files = layout.with_copies({**deployment.files, handler_path: handler, builtins_path: rules}, kept)
-        files = _tidied(workspace, files)
-        tried.append(
-            Harness(deployment, study, f"{target.name}Handler", handler_path, actions, builtins_path, covered, files)
+        saved = workspace.project.root / builtins_path
+        live = (
+            live_in(read_source(saved)) & {each.signature for each in actions}
+            if builtins and saved.is_file()
+            else set()
         )
+        own = {handler_path: handler, builtins_path: with_liveness(rules, live)}
+        files = _tidied(workspace, layout.with_copies({**deployment.files, **own}, kept))
+        name = f"{target.name}Handler"
+        tried.append(Harness(deployment, study, name, handler_path, actions, builtins_path, covered, rules, files))
         return deploys(replace(tried[-1], files=store.reconciled(files)))
 
     try:
@@ -45,6 +52,13 @@ def generate_harness(
     harness = tried[-1]
     store.save({path: text for path, text in harness.files.items() if builtins or path != harness.builtins_path})
     return replace(harness, files=store.reconciled(harness.files))
+
+
+def set_liveness(workspace: Workspace, harness: Harness, signatures: Collection[str]) -> Harness:
+    """Rewrites the built-in properties, with a liveness test for just these functions."""
+    (text,) = formatted([with_liveness(harness.plain_builtins, signatures)], workspace.cancel)
+    saved = Store(workspace.project, harness.deployment.target.name).save({harness.builtins_path: text})
+    return replace(harness, files={**harness.files, **saved})
 
 
 def _tidied(workspace: Workspace, files: dict[str, str]) -> dict[str, str]:

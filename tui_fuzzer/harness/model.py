@@ -67,5 +67,7 @@ class Harness:
     builtins_path: str
     covered: frozenset[tuple[str, str]]
     """What built-in properties already check: a signature, with a quantity's name or a topic such as `access`."""
+    plain_builtins: str
+    """The built-in properties as generated, before any that rest on what a campaign saw."""
     files: Mapping[str, str]
     """The text of every harness file, with the user's edits."""

@@ -1,5 +1,6 @@
 """Finds what a contract owes, and in which asset."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tui_fuzzer.harness.builtins.sums import is_summable
@@ -36,52 +37,80 @@ def asset_of(term: Term, study: Study, deployment: Deployment) -> Asset | None:
 
 
 def find_debts(study: Study, deployment: Deployment) -> list[Debt]:
-    debts = []
-    for term in dict.fromkeys(send.asset for f in study.changers for send in study.effects(f).sends):
-        asset = asset_of(term, study, deployment)
-        payers = [f for f in study.changers if _payments(study.effects(f), term)]
-        candidates = [q for q in study.quantities if _is_owed(study, q, term, payers)]
-        for group in _groups(study, candidates):
-            unexplained = [f for f in payers if not _is_explained(study.effects(f), term, group)]
-            is_closed = not unexplained and not any(study.effects(f).opaque for f in study.changers)
-            is_funded = all(_is_funded(study, f, term, group) for q in group for f in _raisers(study, q))
-            if asset and not any(_is_by_design(study, function) for function in unexplained):
-                debts.append(Debt(asset, group, certain=is_closed and is_funded))
-    return debts
+    terms = dict.fromkeys(send.asset for f in study.changers for send in study.effects(f).sends)
+    assets = {term: asset for term in terms if (asset := asset_of(term, study, deployment))}
+    return [debt for term, asset in assets.items() for debt in _debts_in(study, term, asset)]
+
+
+def _debts_in(study: Study, term: Term, asset: Asset) -> Iterator[Debt]:
+    payers = [function for function in study.changers if _payments(study.effects(function), term)]
+    places = _owed_places(study, term, payers)
+    readable = [
+        q for place in places if (q := study.getter_of(place)) and q.is_amount and (not q.keys or is_summable(study, q))
+    ]
+    for group in _groups(study, readable):
+        # A debt that cannot be read still explains its own payouts, unless it counts the same money as the group.
+        hidden = {place for place in places if not any(_overlap(study, place, each.place) for each in group)}
+        known = hidden | {each.place for each in group}
+        unexplained = [function for function in payers if not _is_explained(study.effects(function), term, known)]
+        is_closed = not unexplained and not any(study.effects(function).may_pay for function in study.changers)
+        is_funded = all(_is_funded(study, f, term, known) for place in known for f in _raisers(study, place))
+        if not any(_is_by_design(study, function) for function in unexplained):
+            yield Debt(asset, group, certain=is_closed and is_funded)
 
 
 def _payments(effects: Effects, asset: Term) -> list[Payment]:
     return [send for send in effects.sends if send.asset == asset]
 
 
-def _raisers(study: Study, quantity: Quantity) -> list[Function]:
-    return [f for f in study.writers(quantity.place) if study.effects(f).writes_to(quantity.place, "raise", "set")]
+def _raisers(study: Study, place: int | None) -> list[Function]:
+    return [function for function in study.writers(place) if study.effects(function).writes_to(place, "raise", "set")]
 
 
-def _pays_out(effects: Effects, asset: Term, quantity: Quantity) -> bool:
+def _pays_out(effects: Effects, asset: Term, place: int | None) -> bool:
     amounts = [send.amount for send in _payments(effects, asset)]
-    is_debited = any(write.amount in amounts for write in effects.writes_to(quantity.place, "lower"))
-    is_just_read = any(amount.place == quantity.place for amount in amounts) and bool(quantity.keys)
+    is_debited = any(write.amount in amounts for write in effects.writes_to(place, "lower"))
+    is_just_read = any(amount.place == place and amount.operands for amount in amounts)
     return is_debited or (is_just_read and not any(write.keyed for write in effects.writes))
 
 
-def _is_owed(study: Study, quantity: Quantity, asset: Term, payers: list[Function]) -> bool:
-    if not (quantity.is_amount and study.getter_of(quantity.place) is quantity):
-        return False
-    if (quantity.keys and not is_summable(study, quantity)) or quantity.place in study.set_at_deployment:
-        return False
-    raisers = _raisers(study, quantity)
-    paid_in = [any(inflow.asset == asset for inflow in study.inflows(f)) for f in raisers]
-    # What an admin promises without paying in is funded some other way.
-    is_promised = any(study.is_privileged(f) and not paid for f, paid in zip(raisers, paid_in, strict=True))
-    return any(paid_in) and not is_promised and any(_pays_out(study.effects(f), asset, quantity) for f in payers)
+def _owed_places(study: Study, asset: Term, payers: list[Function]) -> list[int]:
+    """What is paid in and paid out one for one, and pots such as fees that fill from those and drain again."""
+    written = sorted(
+        {place for each in study.changers for place in study.effects(each).written} - study.set_at_deployment
+    )
+    owed: set[int | None] = set()
+
+    def drains(place: int) -> bool:
+        runs = [study.effects(function) for function in study.writers(place)]
+        pairs = ((out, into) for run in runs for out in run.writes_to(place, "lower") for into in run.writes)
+        is_passed_on = any(
+            into.place in owed and into.change == "raise" and into.amount == out.amount for out, into in pairs
+        )
+        return is_passed_on or any(_pays_out(study.effects(function), asset, place) for function in payers)
+
+    def is_owed(place: int) -> bool:
+        funded = {function: _is_funded(study, function, asset, owed) for function in _raisers(study, place)}
+        # What an admin promises out of nothing is funded some other way.
+        is_promised = any(
+            not paid and study.is_privileged(f) and not _lowers_any(study, f) for f, paid in funded.items()
+        )
+        is_pot = not any(inflow.asset == asset for function in funded for inflow in study.inflows(function))
+        return (all if is_pot else any)(funded.values()) and bool(funded) and not is_promised and drains(place)
+
+    for _ in range(2):
+        owed.update([place for place in written if is_owed(place)])
+    return [place for place in written if place in owed]
 
 
-def _is_explained(effects: Effects, asset: Term, owed: tuple[Quantity, ...]) -> bool:
-    places = {quantity.place for quantity in owed}
+def _lowers_any(study: Study, function: Function) -> bool:
+    return any(write.change == "lower" for write in study.effects(function).writes)
+
+
+def _is_explained(effects: Effects, asset: Term, places: set[int | None]) -> bool:
     is_surplus = all(send.amount.has("balance") and send.amount.places & places for send in _payments(effects, asset))
     is_debited = any(write.change != "raise" and write.place in places for write in effects.writes)
-    return is_surplus or is_debited or any(_pays_out(effects, asset, quantity) for quantity in owed)
+    return is_surplus or is_debited or any(_pays_out(effects, asset, place) for place in places)
 
 
 def _is_by_design(study: Study, function: Function) -> bool:
@@ -91,8 +120,7 @@ def _is_by_design(study: Study, function: Function) -> bool:
     return bool(effects.writes or (is_described and not any(s.amount.has("balance") for s in effects.sends)))
 
 
-def _is_funded(study: Study, function: Function, asset: Term, owed: tuple[Quantity, ...]) -> bool:
-    places = {quantity.place for quantity in owed}
+def _is_funded(study: Study, function: Function, asset: Term, places: set[int | None]) -> bool:
     is_moved = any(write.change == "lower" and write.place in places for write in study.effects(function).writes)
     return is_moved or any(inflow.asset == asset for inflow in study.inflows(function))
 
@@ -100,21 +128,24 @@ def _is_funded(study: Study, function: Function, asset: Term, owed: tuple[Quanti
 def _groups(study: Study, owed: list[Quantity]) -> list[tuple[Quantity, ...]]:
     """Debts add up, unless two of them count the same thing, as a total and its parts do."""
 
-    def overlap(one: Quantity, other: Quantity) -> bool:
-        runs = map(study.effects, study.writers(one.place))
-        pairs = (
-            (a, b) for effects in runs for a in effects.writes_to(one.place) for b in effects.writes_to(other.place)
-        )
-        return any(_count_the_same(a, b) for a, b in pairs)
-
     groups: list[list[Quantity]] = []
     for quantity in sorted(owed, key=lambda each: not each.keys):
-        home = next((group for group in groups if not any(overlap(quantity, other) for other in group)), None)
+        home = next(
+            (group for group in groups if not any(_overlap(study, quantity.place, other.place) for other in group)),
+            None,
+        )
         if home:
             home.append(quantity)
         else:
             groups.append([quantity])
     return [tuple(group) for group in groups]
+
+
+def _overlap(study: Study, one: int | None, other: int | None) -> bool:
+    runs = map(study.effects, study.writers(one))
+    return any(
+        _count_the_same(a, b) for effects in runs for a in effects.writes_to(one) for b in effects.writes_to(other)
+    )
 
 
 def _count_the_same(one: Write, other: Write) -> bool:

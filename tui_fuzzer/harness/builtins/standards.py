@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from tui_fuzzer.harness.builtins.documentation import is_open
+from tui_fuzzer.harness.builtins.documentation import is_cumulative, is_open
+from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.harness.study.terms import SENDER
 from tui_fuzzer.solidity.contract import Function
@@ -51,6 +52,15 @@ class Standards:
         """The functions whose effects the standards' own rules check."""
         found = [(self.erc20, _ERC20), (self.erc721, _ERC721), (self.erc1155, _ERC1155), (self.erc4626, _ERC4626)]
         return {signature for applies, signatures in found if applies for signature in signatures}
+
+    @property
+    def supply_by_id(self) -> tuple[Quantity, Quantity] | None:
+        """The supply and the balances of a multi-token that keeps a supply for each id."""
+        supply, balance = map(self.study.contract.function, ("totalSupply(uint256)", "balanceOf(address,uint256)"))
+        if not (self.erc1155 and supply and balance):
+            return None
+        found = [next((q for q in self.study.quantities if q.function is each), None) for each in (supply, balance)]
+        return (found[0], found[1]) if found[0] and found[1] and not is_cumulative(found[0]) else None
 
     def is_stored(self, name: str) -> bool:
         """Whether the getter returns what is stored, where a rebasing token would compute it."""

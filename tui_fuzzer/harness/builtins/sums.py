@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 from tui_fuzzer.harness.builtins.documentation import is_cumulative, is_said_to_be_current
 from tui_fuzzer.harness.study.effects import Effects, Write
@@ -36,7 +37,11 @@ def is_summable(study: Study, quantity: Quantity) -> bool:
 def find_sums(study: Study) -> list[Sum]:
     totals = [q for q in study.quantities if q.is_amount and q.place and not q.keys and study.getter_of(q.place) is q]
     parts = [q for q in study.quantities if is_summable(study, q) and study.getter_of(q.place) is q]
-    found = [each for total in totals for part in parts if (each := _sum(study, total, part))]
+    stored = [q for q in study.quantities if q.is_amount and q.place and study.getter_of(q.place) is q]
+    pools = [each for each in stored if each.keys == ("uint256",)]
+    shares = [each for each in stored if sorted(each.keys) == ["address", "uint256"]]
+    pairs = [*product(totals, parts), *product(pools, shares)]
+    found = [each for total, part in pairs if (each := _sum(study, total, part))]
     # Two ledgers often move together for a while. An exact partner explains why the other pairing is off.
     matched = {side for each in found if each.in_step for side in (each.total, *each.parts)}
     likely = [each for each in found if each.in_step or not {each.total, each.parts[0]} & matched]
@@ -59,7 +64,7 @@ def _sum(study: Study, total: Quantity, part: Quantity) -> Sum | None:
         return None
     siblings = [study.getter_of(place) for place in dict.fromkeys(_siblings(study, total, part))]
     parts = (part, *(each for each in siblings if each and (not each.keys or is_summable(study, each))))
-    if len(parts) <= len(siblings):
+    if len(parts) <= len(siblings) or (siblings and total.keys):
         return None
     places = {each.place for each in parts}
     writers = dict.fromkeys(function for place in (total.place, *places) for function in study.writers(place))

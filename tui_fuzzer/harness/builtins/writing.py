@@ -32,11 +32,11 @@ def write_builtins(
     changers = [function for function in study.changers if function in functions]
     sums = [each for each in find_sums(study) if not (standards.erc20 and each.total.name == "totalSupply")]
     debts = find_debts(study, deployment)
-    unchecked = [function for function in changers if function.abi.signature not in standards.functions]
-    books = [each for function in unchecked if (each := Bookkeeper(study, deployment, function).books())]
+    keepers = [(Bookkeeper(study, deployment, each), each.abi.signature in standards.functions) for each in changers]
+    books = [each for keeper, is_standard in keepers if (each := keeper.books(demands_only=is_standard))]
     owed = [quantity for debt in debts if debt.certain for quantity in debt.owed if quantity.keys == ("address",)]
     balances = [q for q in study.quantities if q.name == "balanceOf" and (standards.erc20 or standards.erc721)]
-    pays = [function for function in changers if study.effects(function).sends or study.effects(function).opaque]
+    pays = [function for function in changers if study.effects(function).sends or study.effects(function).may_pay]
     restrictions = [each for each in find_restrictions(study) if each.function in functions]
     names: set[str] = set()
 
@@ -52,6 +52,9 @@ def write_builtins(
         sums=sums,
         debts=debts,
         books=books,
+        self_transfers=[
+            each for keeper, is_standard in keepers if not is_standard and (each := keeper.self_transfer())
+        ],
         restrictions=restrictions,
         payouts=[function for function in find_payouts(study) if function in functions],
         protected=[
@@ -99,7 +102,7 @@ def no_builtins(target: Contract) -> tuple[str, frozenset[tuple[str, str]]]:
 def _can_call_back(study: Study, function: Function) -> bool:
     """Whether the caller, or an account that it names, gets to run code."""
     effects = study.effects(function)
-    hands_over = effects.opaque and study.mentions(function, r"(?i)OnERC\d+|^call$")
+    hands_over = effects.may_pay and study.mentions(function, r"(?i)OnERC\d+|^call$")
     return hands_over or any(send.asset == ETHER for send in effects.sends)
 
 

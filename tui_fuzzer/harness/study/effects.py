@@ -56,6 +56,8 @@ class Effects:
     modifiers: list[str] = field(default_factory=list)
     opaque: bool = False
     """Whether it may do more than is listed, through assembly, a new contract or an unknown call."""
+    may_pay: bool = False
+    """Whether any of that could move assets."""
 
     @property
     def terms(self) -> list[Term]:

@@ -215,7 +215,8 @@ class Evaluator(ABC):
             if paid and name == "call":
                 return operation(",", _ONE, ZERO)
             self.effects.callees += arguments[:1]
-            self.effects.opaque |= "_view" not in kind and "_pure" not in kind
+            if "_view" not in kind and "_pure" not in kind:
+                self.effects.opaque = self.effects.may_pay = True
         return operation(f"{name}()", *arguments)
 
     def _payment(self, name: str, arguments: list[Term]) -> bool:

@@ -40,7 +40,8 @@ class _Follower(Evaluator):
         too_far = function["id"] in self._running or len(self._running) > _MAX_DEPTH or self._calls > _MAX_CALLS
         is_library_maths = function["stateMutability"] == "pure" and self._running and self._is_foreign(function)
         if too_far or is_library_maths or not function.get("body"):
-            self.effects.opaque |= function["stateMutability"] not in ("pure", "view")
+            if function["stateMutability"] not in ("pure", "view"):
+                self.effects.opaque = self.effects.may_pay = True
             return operation(f"{function['name']}()", *arguments)
         outputs = function["returnParameters"]["parameters"]
         frame = _Frame({output["id"]: ZERO for output in outputs} | _bound(function, arguments))
@@ -55,7 +56,7 @@ class _Follower(Evaluator):
         if outputs and any(walk(function["body"], "InlineAssembly")):
             result = operation(f"{function['name']}()", *arguments)
         is_getter = function["stateMutability"] == "view" and function["visibility"] in ("public", "external")
-        return replace(result, getter=function["id"]) if is_getter else result
+        return replace(result, getter=function["id"], getter_arguments=tuple(arguments)) if is_getter else result
 
     def _is_foreign(self, function: Node) -> bool:
         return self.program.path_of(function) != self.program.path_of(self.program.node(self._running[0]))
@@ -104,7 +105,8 @@ class _Follower(Evaluator):
                 frame.body()
             case {"nodeType": "InlineAssembly"}:
                 calls = {call["functionName"]["name"] for call in walk(node.get("AST"), "YulFunctionCall")}
-                self.effects.opaque |= "AST" not in node or bool(calls & {"sstore", "call", "delegatecall", "revert"})
+                self.effects.may_pay |= "AST" not in node or bool(calls & {"call", "delegatecall", "selfdestruct"})
+                self.effects.opaque |= self.effects.may_pay or "sstore" in calls
 
     def _branch(self, node: Node, frame: _Frame) -> None:
         condition = self.term(node["condition"], frame.scope)

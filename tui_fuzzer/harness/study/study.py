@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from tui_fuzzer.harness.study.effects import Effects, Payment
@@ -10,6 +11,7 @@ from tui_fuzzer.harness.study.quantities import Quantity, quantities_of
 from tui_fuzzer.harness.study.terms import ETHER, SENDER, VALUE, Term
 from tui_fuzzer.solidity.ast import Node, walk
 from tui_fuzzer.solidity.contract import Contract, Function
+from tui_fuzzer.solidity.names import unused
 
 _ADMIN_MODIFIER = re.compile(r"only(Owner|Admin|Roles?|Gov\w*)(Or\w+)?|(requiresA|a)uth")
 
@@ -41,10 +43,11 @@ class Study:
     @cached_property
     def quantities(self) -> list[Quantity]:
         found: dict[str, Quantity] = {}
-        for function in self.contract.functions:
+        for function in sorted(self.contract.functions, key=lambda each: len(each.abi.inputs)):
             is_code = function.node and function.node["nodeType"] == "FunctionDefinition"
             for quantity in quantities_of(self.contract, function, self.effects(function) if is_code else None):
-                found.setdefault(quantity.name, quantity)
+                name = unused(quantity.name, found)
+                found[name] = replace(quantity, name=name)
         return list(found.values())
 
     @cached_property

@@ -31,6 +31,7 @@ class Term:
     """For a place, its keys. For a balance, the asset and the holder."""
     getter: int | None = None
     """The id of the function that returned it."""
+    getter_arguments: tuple["Term", ...] = ()
     narrowed: bool = False
     """Whether it went through a cast that silently drops high bits."""
     _hash: int = field(init=False, repr=False)
@@ -94,6 +95,13 @@ def operation(symbol: str, *operands: Term) -> Term:
         return Term("number", int(symbol == "!="))
     if symbol in ("==", "!=") and operands[0] == operands[1] and operands[0].kind in ("sender", "argument"):
         return Term("number", int(symbol == "=="))
+    if symbol == "+" and len(operands) == 2 and operands[0].is_operation("-") and len(operands[0].operands) == 2:
+        # `total - old + new` moves the total by as much as the part moved.
+        (total, old), new = operands[0].operands, operands[1]
+        if new == old:
+            return total
+        if new.is_operation("+", "-") and new.operands[:1] == (old,) and len(new.operands) == 2:
+            return operation(str(new.name), total, new.operands[1])
     return Term("operation", symbol, operands)
 
 

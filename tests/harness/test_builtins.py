@@ -1,0 +1,148 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.projects import CORPUS, case_project, make_project, plain_forge, read_case
+from benchmarks.real_projects import REAL_CASES
+from tests.support.projects import opened
+from tests.support.running import run
+from tui_fuzzer.harness.generate import generate_harness
+
+CASES = [*sorted(CORPUS.glob("*/")), *sorted((CORPUS.parent / "holdout").glob("*/"))]
+GENERIC = [case for case in CASES if read_case(case)["tier"] == "generic"]
+
+
+def failures(ran):
+    return [each for each in ran.report.properties if each.status.failed]
+
+
+def check_pair(root, case, compilers):
+    """The flaw is found, its reproduction passes once it is fixed, and the fixed contract is not accused."""
+    broken = [
+        each
+        for each in failures(run(root, case_project(root, case, "flawed"), fuzz_runs=128))
+        if each.status == "broken"
+    ]
+    assert broken
+    sound = run(root, case_project(root, case, "sound"), fuzz_runs=64)
+    assert failures(sound) == []
+    assert sound.report.outcome == "held"
+
+    shutil.copy(root / broken[0].reproduction, root / "test/Reproduction.t.sol")
+    kept = plain_forge(root, compilers, "test", env={"FOUNDRY_INVARIANT_RUNS": "2", "FOUNDRY_FUZZ_RUNS": "8"})
+    assert kept.returncode == 0, kept.stdout + kept.stderr
+    assert "test_reproduction" in kept.stdout
+
+
+def test_a_reentrant_withdrawal_is_found_and_the_kept_files_pass_once_it_is_fixed(tmp_path, compilers):
+    check_pair(tmp_path, CORPUS / "prepaid-wallet", compilers)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("case", GENERIC, ids=lambda case: case.name)
+def test_each_generic_flaw_is_told_from_its_sound_twin(tmp_path, case, compilers):
+    check_pair(tmp_path, case, compilers)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("case", REAL_CASES, ids=lambda case: case.name)
+def test_a_widely_used_contract_deploys_and_is_not_accused(tmp_path, case, forge):
+    ran = run(case.project(tmp_path), case.target)
+    assert ran.report.outcome in ("held", "inconclusive"), ran.report.summary
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "config", ["via_ir = true\noptimizer = true\n", 'solc = "0.8.13"\noptimizer = true\n', 'solc = "0.8.4"\n']
+)
+def test_the_harness_works_under_other_compiler_settings(tmp_path, config, forge):
+    source = """pragma solidity ^0.8.0;
+contract Jar {
+    mapping(address => uint256) public saved;
+    uint256 public totalSaved;
+    function put() external payable { saved[msg.sender] += msg.value; totalSaved += msg.value; }
+    function take(uint256 amount) external { saved[msg.sender] -= amount; totalSaved -= amount; payable(msg.sender).transfer(amount); }
+    function close() external { uint256 all = saved[msg.sender]; saved[msg.sender] = 0; payable(msg.sender).transfer(all); }
+}"""
+    ran = run(make_project(tmp_path, {"src/Jar.sol": source}, config), "src/Jar.sol")
+    assert ran["testFuzz_sum_totalSaved"].status == "broken"
+
+
+def chosen(root: Path, body, compilers):
+    """The built-in properties for a contract, which must compile."""
+    make_project(root, {"src/Thing.sol": f"pragma solidity ^0.8.20;\ncontract Thing {{\n{body}\n}}\n"})
+    with opened(root, "src/Thing.sol", compilers) as (workspace, target):
+        harness = generate_harness(workspace, target, None, True, lambda _: True)
+        assert workspace.analyse([harness.builtins_path], harness.files).errors == ()
+    return harness.files[harness.builtins_path]
+
+
+OWNED = """address public owner = msg.sender; uint256 public fee; mapping(address => uint256) public paid;
+function hand(address next) external { require(msg.sender == owner); owner = next; }
+function pay() external payable { require(msg.value >= fee); paid[msg.sender] += msg.value; }
+"""
+LEDGER = """mapping(address => uint256) public held;
+function put() external payable { held[msg.sender] += msg.value; total += msg.value; }
+function take(uint256 amount) external { held[msg.sender] -= amount; payable(msg.sender).transfer(amount); }
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "name", "is_chosen"),
+    [
+        (OWNED + "function setFee(uint256 next) external { fee = next; }", "access_setFee", True),
+        (
+            OWNED + "/// Anyone may set it.\nfunction setFee(uint256 next) external { fee = next; }",
+            "access_setFee",
+            False,
+        ),
+        (OWNED + "function seize() external { owner = msg.sender; }", "access_seize", True),
+        (
+            OWNED + "function sweep() external { payable(msg.sender).transfer(address(this).balance); }",
+            "funds_sweep",
+            True,
+        ),
+        (LEDGER + "/// Ether currently held.\nuint256 public total;", "sum_total", True),
+        (LEDGER + "/// All that was ever put in.\nuint256 public total;", "sum_total", False),
+        (LEDGER + "uint256 total;", "solvency_held", True),
+        (
+            LEDGER + "uint256 total; mapping(address => uint256) debt;\n"
+            "function borrow(uint256 amount) external { debt[msg.sender] += amount; payable(msg.sender).transfer(amount); }",
+            "solvency_held",
+            False,
+        ),
+    ],
+)
+def test_rules_are_chosen_from_structure_and_excused_by_design(tmp_path, compilers, body, name, is_chosen):
+    assert (f"testFuzz_{name}(" in chosen(tmp_path, body, compilers)) == is_chosen
+
+
+SCALARS = st.sampled_from(
+    ["uint256", "uint8", "int24", "address", "address payable", "bool", "bytes32", "bytes4", "Kind", "Thing"]
+)
+BOXED = st.sampled_from(
+    ["bytes", "string", "Pair", "Deep", "Pair[]", "Deep[2]", "uint96[]", "address[3]", "bytes[]", "uint8[][]"]
+)
+NAMES = ["amount", "to", "id", "target", "call", "seed", "receiver", "deadline", "minOut", "_data", "admin", "dice"]
+PARAMETERS = st.lists(
+    st.tuples(SCALARS | BOXED.map("{} memory".format), st.sampled_from(NAMES)),
+    max_size=5,
+    unique_by=lambda each: each[1],
+)
+
+
+@settings(max_examples=8)
+@given(st.lists(PARAMETERS, min_size=4, max_size=8))
+def test_any_signatures_give_a_harness_that_compiles(tmp_path_factory, compilers, functions):
+    def function(number, parameters):
+        stored = "".join(f"require({name} > 1); count += {name};" for kind, name in parameters if kind == "uint256")
+        return f"function f{number}({', '.join(map(' '.join, parameters))}) external {{ count++; {stored} }}"
+
+    types = (
+        "enum Kind { A, B } struct Pair { uint64 a; address b; } struct Deep { Pair[] pairs; string note; Kind kind; }"
+    )
+    body = "\n".join([types, "uint256 public count;", *(function(*each) for each in enumerate(functions))])
+    assert "ThingBuiltins" in chosen(tmp_path_factory.mktemp("thing"), body, compilers)
