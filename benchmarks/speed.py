@@ -110,7 +110,7 @@ def part_mutants():
     session, run = engine(
         root, case_project(root, CORPUS / "operator-bonds", "sound"), lambda _: None, model="none", seed=1
     )
-    work = session.work
+    work = session._work
     mutation = Mutation(work.judged(), lambda _: None)
     numbers = range(1, len(mutation.planted.mutants) + 1)
     together = len(numbers) / timed(lambda: mutation.trial(mutation.kept()).run(numbers))

@@ -215,6 +215,10 @@ abstract contract FuzzActions is FuzzValues {
         return hash == keccak256("receive()") ? bytes("") : abi.encodePacked(bytes4(hash), arguments);
     }
 
+    function callOf(address caller, string memory signature, uint256 amount) internal pure returns (Call memory) {
+        return Call(caller, 0, signature, abi.encode(amount), "");
+    }
+
     function isCallTo(Call memory call, string memory signature) internal pure returns (bool) {
         return keccak256(bytes(call.signature)) == keccak256(bytes(signature));
     }

@@ -53,7 +53,7 @@ class Comparison:
 
 
 def stem(word: str) -> str:
-    word = re.sub(r"(?<=\w{3})(ing|ed|es|(?<!s)s)$", "", word.lower())
+    word = re.sub(r"(?<=\w{3})(ing|ed)?(es|(?<!s)s)?$", "", word.lower(), count=1)
     word = re.sub(r"(\w)\1$", r"\1", re.sub(r"(?<=\w{3})e$", "", word))
     return _SAME.get(word, _SAME.get(f"{word}l", word))
 
