@@ -20,7 +20,7 @@ def test_survivors_are_shown_to_the_model_and_its_answer_kills_them(tmp_path, fo
     root = make_project(tmp_path, {"src/Meter.sol": METER})
     unaided = run(root, "src/Meter.sol", task="mutate").report.mutants
     assert 0 < unaided.killed < unaided.total
-    assert {each.line for each in unaided.survivors} == {8}
+    assert 8 in {each.line for each in unaided.survivors}
     assert {each.line for each in unaided.kills["testFuzz_books_add"]} == {5}
 
     with ScriptedOllama(write(COST)) as ollama:

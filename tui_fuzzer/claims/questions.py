@@ -104,15 +104,18 @@ class _Asker:
     def _effect(self, function: Function, amount: Amount) -> Question:
         rises, falls = (change_of(function, amount, relation) for relation in (">=", "<="))
         options = {}
+        # Storing a value and clearing one are offered only where the function does such a thing.
+        writes = self._study.effects(function).writes
         for size in self._vocabulary.sizes(function)[:2]:
             options[f"increases by {size.words}"] = _one(step_of(function, amount, "+", size), rises)
             options[f"decreases by {size.words}"] = _one(step_of(function, amount, "-", size), falls)
-            options[f"is set to {size.words}"] = _one(
-                AfterCall(function, amount, "==", size, False, f"becomes {size.words}")
-            )
+            if any(write.change == "set" and write.amount.kind in ("argument", "value") for write in writes):
+                stored = AfterCall(function, amount, "==", size, False, f"becomes {size.words}")
+                options[f"is set to {size.words}"] = _one(stored)
         options["increases"] = _one(change_of(function, amount, ">"), rises)
         options["decreases"] = _one(change_of(function, amount, "<"), falls)
-        options["is set to zero"] = _one(AfterCall(function, amount, "==", _ZERO, False, "becomes zero"), falls)
+        if any(write.amount == write.target for write in writes):
+            options["is set to zero"] = _one(AfterCall(function, amount, "==", _ZERO, False, "becomes zero"), falls)
         options["stays the same"] = _one(change_of(function, amount, "=="))
         return Question(f"After a successful {_call(function)}, {amount.words}...", options, function)
 
@@ -168,7 +171,7 @@ class _Asker:
         vocabulary = self._vocabulary
         changing = [each for each in vocabulary.quantities if vocabulary.is_changing(each)]
         for first, second in combinations(sorted(changing, key=lambda each: len(each.keys)), 2):
-            is_sum = not first.keys and vocabulary.is_summable(second)
+            is_sum = not first.keys and vocabulary.is_summable(second) and bool(second.place)
             if not self._are_related(first, second) or ("", f"{first.name}={second.name}") in self._covered:
                 continue
             sides = (
@@ -247,11 +250,11 @@ class _Asker:
 
 def _order(when: str, equality: Always | AfterCall | Law) -> Question:
     at_most, at_least = replace(equality, relation="<="), replace(equality, relation=">=")
+    other = equality.right.words
     options = {
-        "is always less than or equal to it": _one(at_most),
-        "is always greater than or equal to it": _one(at_least),
-        "is always equal to it": _one(equality, at_most, at_least),
-        "can be larger or smaller": Option(),
+        f"is at most {other}": _one(at_most),
+        f"is at least {other}": _one(at_least),
+        f"is equal to {other}": _one(equality, at_most, at_least),
     }
     function = None if isinstance(equality, Always) else equality.function
     return Question(f"{when}compared with {equality.right.words}, {equality.left.words}...", options, function)

@@ -17,7 +17,7 @@ from tui_fuzzer.foundry.formatting import formatted
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.judge.backing import Standing
 from tui_fuzzer.llm.briefing import Briefing
-from tui_fuzzer.llm.budget import clip
+from tui_fuzzer.llm.budget import clip, estimate_tokens
 from tui_fuzzer.llm.client import Model
 from tui_fuzzer.llm.messages import Message
 from tui_fuzzer.results import Origin, Status
@@ -29,7 +29,12 @@ from tui_fuzzer.suite.suite import Suite
 
 QUESTION = "question"
 
-_SYSTEM = "You review a Solidity contract. Answer each question about it with one of the options, as JSON."
+_SYSTEM = """You review a Solidity contract. Complete each sentence about it truthfully, as JSON. For example:
+After a successful burn(amount), totalSupply... {"answer": "decreases by amount"}
+After a successful setLimit(limit), dailyLimit... {"answer": "is set to limit"}
+After a successful mint(amount), balanceOf(caller)... {"answer": "increases by amount"}
+Who may call setLimit(limit)? {"answer": "only owner"}
+burn(amount) must revert when... {"answer": "amount is above balanceOf(caller)"}"""
 PER_ROUND = 8
 _MAX_QUESTIONS = 24
 _ANSWER_TOKENS = 160
@@ -37,6 +42,7 @@ _QUESTION_TOKENS = 500
 _NONE = "none of these"
 # Documentation gives a claim standing only if it spells out nearly every word of the names involved.
 _WELL_SAID = 0.9
+_CLEAR = 0.75
 _SAID = 0.45
 
 
@@ -141,7 +147,9 @@ class Rounds:
 
     def _choose(self, text: str, found: Sequence[Meaning]) -> Meaning | None:
         options = {each.words: each for each in found}
-        return options.get(self._answer(text, [*options, _NONE]))
+        # A small model turns down even a reading that restates the sentence word for word.
+        choices = [*options, _NONE] if found[0].fit < _CLEAR else list(options)
+        return options.get(self._answer(text, choices) if len(choices) > 1 else choices[0])
 
     def _ask(self, question: Question, remark: str = "") -> list[_Proposal]:
         option = question.options.get(self._answer(question.text, list(question.options), remark), Option())
@@ -155,11 +163,13 @@ class Rounds:
         self.before_request()
         self.emit(PhaseChanged("asking the model"))
         self.emit(ToolCalled(QUESTION, text))
-        listed = clip(" ".join(filter(None, [remark, text])), _QUESTION_TOKENS // 2) + "".join(
-            f"\n- {each}" for each in options
-        )
+        listed = clip(f"{remark} {text}".strip(), _QUESTION_TOKENS // 2)
+        # On a CPU, reading the options takes longer than answering. The schema holds a completion to them anyway.
+        listed += "" if text.endswith("...") else "".join(f"\n- {each}" for each in options)
         opening = self.briefing.opening(
-            self.model.num_ctx - _QUESTION_TOKENS - _ANSWER_TOKENS - 100, self.suite.findings, f"{text} {remark}"
+            self.model.num_ctx - _QUESTION_TOKENS - _ANSWER_TOKENS - estimate_tokens(_SYSTEM) - 40,
+            self.suite.findings,
+            f"{text} {remark}",
         )
         messages = [Message("system", f"{_SYSTEM}\n\n{opening}"), Message("user", clip(listed, _QUESTION_TOKENS))]
         schema = {

@@ -20,7 +20,7 @@ from tui_fuzzer.solidity.names import words
 from tui_fuzzer.text import one_line, shorten
 
 Form = Literal["plain", "state", "call", "end", "handler"]
-_HANDLER_CALLS = {"perform", "playCalls", "nextCall", "randomCall"}
+_HANDLER_CALLS = {"perform", "hasEffect", "canSucceed", "playCalls", "nextCall", "randomCall"}
 
 
 @dataclass(frozen=True, eq=False)
