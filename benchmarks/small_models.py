@@ -18,6 +18,7 @@ import sys
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 from pathlib import Path
 
 import httpx
@@ -79,7 +80,7 @@ class Benchmark:
         with recording(self.server.url, prompts) as host:
             options = ["--model", self.model, "--host", host, "--seed", SEED, *arguments]
             report = fuzz(root, *command, case_project(root, case, variant), *options)
-        shared = sum(len(os.path.commonprefix(pair)) for pair in zip(prompts, prompts[1:], strict=False))  # noqa: RUF007
+        shared = sum(len(os.path.commonprefix(pair)) for pair in pairwise(prompts))  # noqa: RUF071
         return report | {"root": str(root), "prompt_text": sum(map(len, prompts)), "shared_text": shared}
 
     def sound(self):
@@ -106,9 +107,7 @@ class Benchmark:
         )
         shared = [each["shared_text"] / max(each["prompt_text"], 1) for each in reports]
         print(f"{useful} of {len(reports)} runs left 3 or more that kill a mutant; {accused} ended in counterexample")
-        print(
-            f"{tokens:.0f} output tokens per kept property; {min(shared):.0%} to {max(shared):.0%} of prompt text resent"
-        )
+        print(f"{tokens:.0f} output tokens per kept property; {min(shared):.0%} to {max(shared):.0%} of prompts resent")
 
     def plain(self):
         model = self._with_tools()

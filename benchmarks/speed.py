@@ -148,7 +148,8 @@ def part_size():
 
     (small_time, small_memory), (large_time, large_memory) = measure(6), measure(60)
     print(
-        f"ten times the functions: time {large_time:.0f} s = {large_time / small_time:.1f}, peak memory = {large_memory / small_memory:.1f}"
+        f"ten times the functions: time {large_time:.0f} s = {large_time / small_time:.1f}, "
+        f"peak memory = {large_memory / small_memory:.1f}"
     )
 
 

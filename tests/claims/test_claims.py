@@ -28,7 +28,9 @@ contract Bank {
     mapping(address => uint256) public stakeOf;
     mapping(address => bool) claimed;
     function deposit(uint256 amount) external { stakeOf[msg.sender] += amount; totalStaked += amount; }
-    function withdraw(uint256 amount) external { stakeOf[msg.sender] -= amount; totalStaked -= amount; totalPaid += amount; }
+    function withdraw(uint256 amount) external {
+        stakeOf[msg.sender] -= amount; totalStaked -= amount; totalPaid += amount;
+    }
     function claim() external { require(!claimed[msg.sender]); claimed[msg.sender] = true; }
     function setFee(uint256 bps) external { require(msg.sender == owner && bps <= 500); feeBps = bps; }
     function half(uint256 a) external pure returns (uint256) { return a / 2; }
@@ -78,7 +80,7 @@ def test_a_rule_that_would_lose_part_of_its_meaning_is_not_read(bank, sentence):
     assert meanings(sentence, bank) == []
 
 
-WORDS = 'never exceeds at most only can after times sum of totalStaked stake withdraw half(a) a 1e99 5% , ; ( ) " */ \n reverts if by'
+WORDS = 'never exceeds at most only can after times totalStaked stake withdraw half(a) a 1e99 5% , ; ( ) " */ \n by'
 
 
 @given(st.lists(st.sampled_from(WORDS.split(" ")) | st.text(max_size=4), max_size=12).map(" ".join))

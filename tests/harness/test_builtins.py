@@ -64,8 +64,12 @@ contract Jar {
     mapping(address => uint256) public saved;
     uint256 public totalSaved;
     function put() external payable { saved[msg.sender] += msg.value; totalSaved += msg.value; }
-    function take(uint256 amount) external { saved[msg.sender] -= amount; totalSaved -= amount; payable(msg.sender).transfer(amount); }
-    function close() external { uint256 all = saved[msg.sender]; saved[msg.sender] = 0; payable(msg.sender).transfer(all); }
+    function take(uint256 amount) external {
+        saved[msg.sender] -= amount; totalSaved -= amount; payable(msg.sender).transfer(amount);
+    }
+    function close() external {
+        uint256 all = saved[msg.sender]; saved[msg.sender] = 0; payable(msg.sender).transfer(all);
+    }
 }"""
     ran = run(make_project(tmp_path, {"src/Jar.sol": source}, config), "src/Jar.sol")
     assert ran["testFuzz_sum_totalSaved"].status == "broken"
@@ -110,7 +114,7 @@ function take(uint256 amount) external { held[msg.sender] -= amount; payable(msg
         (LEDGER + "uint256 total;", "solvency_held", True),
         (
             LEDGER + "uint256 total; mapping(address => uint256) debt;\n"
-            "function borrow(uint256 amount) external { debt[msg.sender] += amount; payable(msg.sender).transfer(amount); }",
+            "function borrow(uint256 x) external { debt[msg.sender] += x; payable(msg.sender).transfer(x); }",
             "solvency_held",
             False,
         ),

@@ -8,8 +8,9 @@ from tui_fuzzer.solidity.names import words
 
 _FILLER = """a an the of to for is are be been has have had that this its it s their in on at by with and or so always
     ever right get amount value already must should will can current as which what there than"""
-_GRAMMAR = """never not no cannot nobody only exceed above over below under more less greater higher larger lower smaller
-    fewer most least equal same cover add up match within decrease reduce fall drop shrink increase raise rise grow go down
+_GRAMMAR = """never not no cannot nobody only exceed above over below under more less greater higher larger lower
+    smaller fewer most least equal same cover add up match within decrease reduce fall drop shrink increase raise rise
+    grow go down
     change alter affect stay remain constant unchanged times product multiplied divided plus minus two both sum after
     following upon call revert fail zero twice again exactly hold enough contract ether eth token day hour minute"""
 _SYNONYMS = {
@@ -39,7 +40,7 @@ _CUES: list[tuple[str, Relation, bool]] = [
     (r"equals?(?: to)?|==|the same as|adds? up to|matches|is always(?= the sum)", "==", False),
 ]
 _QUALIFIER = re.compile(
-    r"\b(if|unless|except|until|while|when|whenever|once|up to|without|yourself|oneself|itself|otherwise|but|only|may)\b",
+    r"\b(if|unless|except|until|while|when|whenever|once|up to|without|(your|one|it)self|otherwise|but|only|may)\b",
     re.IGNORECASE,
 )
 

@@ -175,7 +175,8 @@ class Refuses:
 
     @property
     def words(self) -> str:
-        return f"{self.function.abi.name} reverts when {self.left.words} {RELATION_WORDS[self.relation]} {self.right.words}"
+        condition = f"{self.left.words} {RELATION_WORDS[self.relation]} {self.right.words}"
+        return f"{self.function.abi.name} reverts when {condition}"
 
 
 @dataclass(frozen=True)
@@ -213,7 +214,8 @@ class RoundTrip:
     @property
     def words(self) -> str:
         outcome = "is what it was" if self.relation == "==" else f"{RELATION_WORDS[self.relation]} what it was"
-        return f"after {self.function.abi.name} and then {self.back.abi.name} of the same amount, {self.left.words} {outcome}"
+        calls = f"{self.function.abi.name} and then {self.back.abi.name}"
+        return f"after {calls} of the same amount, {self.left.words} {outcome}"
 
 
 Claim = Always | AfterCall | Law | Refuses | Once | Only | RoundTrip
@@ -221,7 +223,7 @@ Claim = Always | AfterCall | Law | Refuses | Once | Only | RoundTrip
 
 @dataclass(frozen=True)
 class Option:
-    """One answer that the model can choose: claims, and weaker ones that follow from them if they turn out too exact."""
+    """One answer that the model can choose: claims, and weaker ones to try if those are too exact."""
 
     claims: tuple[Claim, ...] = ()
     weaker: tuple[Claim, ...] = ()

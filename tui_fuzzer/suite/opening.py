@@ -83,9 +83,11 @@ class Opener:
         self.emit(PhaseChanged("fuzzing"))
         before = verdicts.in_file(judge.harness.builtins_path)
         try:
+            is_new = not verdicts.has_counted(builtins_survey(judge))
             properties = self._judge_builtins(suite, liveness=False)
             if self.settings.builtins and not judge.effort.focus:
-                self._choose_liveness(suite)
+                if is_new:
+                    self._choose_liveness(suite)
                 properties += self._judge_builtins(suite, liveness=True)
         except TimedOut as error:
             suite.builtins_timed_out = True
@@ -117,6 +119,13 @@ class Opener:
         }
         if often != known:
             judge.harness = set_liveness(self.workspace, judge.harness, often)
+        # A call may have succeeded only by doing nothing. That is no finding, so its test just goes.
+        survey = builtins_survey(judge)
+        tests = {each.name: live_in(survey.program.text_of(each.node)) for each in survey.testables}
+        names = [name for name in tests if name.startswith(LIVENESS)]
+        results = judge.compile(survey)[0].test(survey.test_contracts[0].name, only=names) if names else []
+        if dead := {signature for each in results if not each.passed for signature in tests.get(each.name, ())}:
+            judge.harness = set_liveness(self.workspace, judge.harness, often - dead)
 
     def save_memory(self, suite: Suite) -> None:
         suite.verdicts.memory.save(self._memory_file)

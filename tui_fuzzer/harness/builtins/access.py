@@ -30,7 +30,9 @@ def _certainty(study: Study, function: Function) -> bool | None:
     if asks_elsewhere and effects.callees:
         return None  # Another contract decides, and ours is a stand-in.
     if study.is_privileged(function):
-        return True
+        roles = (place for condition in about_caller for place in condition.places)
+        givers = (each for place in roles for each in study.writers(place) if not study.is_privileged(each))
+        return None if any(map(is_open, givers)) else True
     is_about_own_things = any(part.operands for condition in about_caller for part in condition.parts if part.place)
     if is_said_to_be_restricted(study, function) and not is_about_own_things:
         return not about_caller and not effects.opaque
@@ -49,6 +51,8 @@ def _certainty(study: Study, function: Function) -> bool | None:
 
 def _is_setting(study: Study, function: Function, effects: Effects, write: Write) -> bool | None:
     """Whether an unchecked write surely belongs to an admin, perhaps does, or (None) shows no sign of it."""
+    if (getter := study.getter_of(write.place)) and is_open(getter.function):
+        return None
     others = [each for each in study.changers if each is not function]
     guards = [guard.condition for each in others for guard in study.effects(each).guards]
     is_chosen = write.amount.kind in ("argument", "sender")

@@ -64,7 +64,9 @@ class Bookkeeper:
         conditions = dict.fromkeys(c for c in guards if not self._study.is_role_check(c) and not self._never_fails(c))
         demands = [value for value in map(self._values.of, conditions) if value and value.type == "bool"]
         facts = [] if self._effects.opaque or demands_only else [*self._entries(), *self._payments()]
-        may_truncate = any(write.may_wrap for write in self._effects.writes)
+        may_truncate = any(
+            write.may_wrap and write.amount.kind in ("argument", "value") for write in self._effects.writes
+        )
         moved = (
             write.amount for write in self._effects.writes if write.change != "set" and write.amount.kind == "argument"
         )

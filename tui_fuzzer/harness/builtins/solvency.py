@@ -108,6 +108,8 @@ def _lowers_any(study: Study, function: Function) -> bool:
 
 
 def _is_explained(effects: Effects, asset: Term, places: set[int | None]) -> bool:
+    if any(send.amount.has("time") for send in _payments(effects, asset)):
+        return False  # Interest or a reward, which must be funded besides.
     is_surplus = all(send.amount.has("balance") and send.amount.places & places for send in _payments(effects, asset))
     is_debited = any(write.change != "raise" and write.place in places for write in effects.writes)
     return is_surplus or is_debited or any(_pays_out(effects, asset, place) for place in places)

@@ -71,11 +71,15 @@ class Standards:
     @property
     def transfer_has_fee(self) -> bool:
         transfer = self._function(_TRANSFER)
-        return self.study.mentions(transfer, _FEE) or bool(re.search(r"(?<!no )\b(fee|tax|burn)", transfer.doc))
+        takes_a_share = any(node["operator"] == "/" for node in self.study.code(transfer, "BinaryOperation"))
+        is_said = bool(re.search(r"(?<!no )\b(fee|tax|burn)", transfer.doc))
+        return takes_a_share or is_said or self.study.mentions(transfer, f"{_FEE}|mulDiv|mulWad")
 
     @property
     def vault_has_fee(self) -> bool:
-        return any(self.study.mentions(self._function(signature), _FEE) for signature in _ERC4626)
+        functions = [self._function(signature) for signature in _ERC4626]
+        pays_others = any(len(each.sends + each.takes) > 1 for each in map(self.study.effects, functions))
+        return pays_others or any(self.study.mentions(function, _FEE) for function in functions)
 
     @property
     def transfer_is_unconditional(self) -> bool:

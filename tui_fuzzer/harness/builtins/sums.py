@@ -29,9 +29,10 @@ def is_summable(study: Study, quantity: Quantity) -> bool:
     keys = [write.target.operands[0] for write in writes if write.change != "lower" and write.keyed]
     if quantity.keys == ("address",):
         return not any(part.kind == "operation" and str(part.name).endswith("()") for key in keys for part in key.parts)
-    return quantity.keys[0].startswith("uint") and any(
-        not key.has("argument") and key.places and not key.is_operation("keccak256()") for key in keys
-    )
+    counted = [key for key in keys if key.places and not key.has("argument") and not key.is_operation("keccak256()")]
+    starts = [study.contract.program.node(place) for key in counted for place in key.places & study.set_at_deployment]
+    starts_low = all((variable.get("value") or {}).get("value") in ("0", "1") for variable in starts)
+    return quantity.keys[0].startswith("uint") and bool(counted) and starts_low
 
 
 def find_sums(study: Study) -> list[Sum]:

@@ -58,7 +58,12 @@ class Values:
         """A view that the function consults, such as a limit or a quote."""
         views = (each for each in self._study.contract.functions if each.node and each.node["id"] == term.getter)
         view, arguments = next(views, None), [self.of(each) for each in term.getter_arguments]
-        if not view or term.place or [each.source_type for each in view.abi.outputs] not in (["uint256"], ["bool"]):
+        if (
+            not view
+            or term.place
+            or term.has("balance")
+            or [each.source_type for each in view.abi.outputs] not in (["uint256"], ["bool"])
+        ):
             return None
         pairs = [(each.source_type, given) for each, given in zip(view.abi.inputs, arguments, strict=False) if given]
         if len(pairs) != len(view.abi.inputs) or any(

@@ -35,7 +35,11 @@ def write_builtins(
     keepers = [(Bookkeeper(study, deployment, each), each.abi.signature in standards.functions) for each in changers]
     books = [each for keeper, is_standard in keepers if (each := keeper.books(demands_only=is_standard))]
     owed = [quantity for debt in debts if debt.certain for quantity in debt.owed if quantity.keys == ("address",)]
-    balances = [q for q in study.quantities if q.name == "balanceOf" and (standards.erc20 or standards.erc721)]
+    is_token = standards.erc721 or (standards.erc20 and standards.is_stored("balanceOf"))
+    balances = [quantity for quantity in study.quantities if quantity.name == "balanceOf" and is_token]
+    # The stranger may then pay with something that the ghost accounts do not see.
+    has_other_assets = any(each.kind in ("erc721", "project", "stub") for each in deployment.stand_ins)
+    starts_with_tokens = any(quantity.place in study.set_at_deployment for quantity in balances)
     pays = [function for function in changers if study.effects(function).sends or study.effects(function).may_pay]
     restrictions = [each for each in find_restrictions(study) if each.function in functions]
     names: set[str] = set()
@@ -53,16 +57,21 @@ def write_builtins(
         debts=debts,
         books=books,
         self_transfers=[
-            each for keeper, is_standard in keepers if not is_standard and (each := keeper.self_transfer())
+            found for keeper, is_standard in keepers if not is_standard and (found := keeper.self_transfer())
         ],
         restrictions=restrictions,
-        payouts=[function for function in find_payouts(study) if function in functions],
+        payouts=[
+            each for each in find_payouts(study) if each in functions and not (has_other_assets and study.inflows(each))
+        ],
         protected=[
             (quantity, list(_may_take(study, standards, quantity))) for quantity in dict.fromkeys(balances + owed)
         ],
         withdrawals=list(_withdrawals(study, debts)),
         calls_back=any(_can_call_back(study, function) for function in changers),
-        pays_by_rule=bool(pays) and not any(map(is_open, pays)) and any(map(study.inflows, changers)),
+        pays_by_rule=bool(pays)
+        and not (has_other_assets or starts_with_tokens)
+        and not any(map(is_open, pays))
+        and any(map(study.inflows, changers)),
         has_assert=any(node["name"] == "assert" for f in functions for node in study.code(f, "Identifier")),
         own_setup=own_setup,
         guess=f"/// {GUESS_MARK}",
@@ -114,9 +123,9 @@ def _may_take(study: Study, standards: Standards, quantity: Quantity) -> Iterato
             SENDER
         }
         is_repaid = any(send.party in holders for send in effects.sends)
-        has_conditions = any(guard.condition.has("time") for guard in effects.guards) or bool(effects.takes)
-        is_standard = function.abi.signature in standards.functions
-        if function in standards.open_to_others or (holders and not is_standard and (is_repaid or has_conditions)):
+        is_due = any(guard.condition.has("time") for guard in effects.guards)
+        is_excused = study.inflows(function) or (holders and (is_repaid or is_due))
+        if function in standards.open_to_others or (is_excused and function.abi.signature not in standards.functions):
             yield signature_of(function)
 
 

@@ -48,13 +48,14 @@ class Evaluator(ABC):
                 base, key = self.term(node["baseExpression"], scope), self.term(node.get("indexExpression"), scope)
                 return Term("place", base.name, (*base.operands, key)) if base.place else operation("[]", base, key)
             case {"nodeType": "BinaryOperation"}:
-                sides = (self.term(node[side], scope) for side in ("leftExpression", "rightExpression"))
-                return operation(node["operator"], *sides)
+                evaluate = self._perhaps if node["operator"] in ("&&", "||") else self.term
+                left = self.term(node["leftExpression"], scope)
+                return operation(node["operator"], left, evaluate(node["rightExpression"], scope))
             case {"nodeType": "UnaryOperation"}:
                 return self._unary(node, scope)
             case {"nodeType": "Conditional"}:
-                sides = (self.term(node[side], scope) for side in ("condition", "trueExpression", "falseExpression"))
-                return operation("?", *sides)
+                sides = (self._perhaps(node[side], scope) for side in ("trueExpression", "falseExpression"))
+                return operation("?", self.term(node["condition"], scope), *sides)
             case {"nodeType": "TupleExpression"}:
                 items = [self.term(item, scope) for item in node["components"]]
                 return items[0] if len(items) == 1 else operation(",", *items)
@@ -68,6 +69,12 @@ class Evaluator(ABC):
         for part in condition.split("&&"):
             if not part.number:
                 self.effects.guards.append(Guard(part, self.conditional, bool(part.places & self.effects.written)))
+
+    def _perhaps(self, node: Node, scope: Scope) -> Term:
+        was_conditional, self.conditional = self.conditional, True
+        value = self.term(node, scope)
+        self.conditional = was_conditional
+        return value
 
     def _identifier(self, node: Node, scope: Scope) -> Term:
         declared = self.program.declaration(node)

@@ -97,7 +97,7 @@ class Study:
         return by_name or any(all(map(self.is_role_check, condition.split("||"))) for condition in conditions)
 
     def is_role_check(self, condition: Term) -> bool:
-        """`msg.sender == owner` or `isMinter[msg.sender]`, where nobody can appoint themselves by using the contract."""
+        """`msg.sender == owner` or `isMinter[msg.sender]`, where using the contract appoints nobody."""
         if condition.is_operation("==") and SENDER in condition.operands:
             holder = condition.operands[condition.operands[0] == SENDER]
             return not holder.operands and holder.kind != "argument" and self.is_appointed(holder.place)
