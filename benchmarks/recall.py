@@ -31,9 +31,8 @@ def measure(results, case, variant, seed, compilers):
     root = results.folder / f"{case.name}-{variant}"
     report = fuzz(root, case_project(root, case, variant), "--model", "none", "--seed", seed)
     broken = [each for each in report["properties"] if each["status"] == "broken"]
-    report["proven"] = variant == "flawed" and any(
-        tells_apart(results, case, root / each["reproduction"], compilers) for each in broken
-    )
+    reproductions = (root / each["reproduction"] for each in broken if variant == "flawed")
+    report["proven"] = any(tells_apart(results, case, each, compilers) for each in reproductions)
     return report
 
 

@@ -162,7 +162,9 @@ abstract contract FuzzActions is FuzzValues {
         lastResult = result;
         if (call.reentry.length > 0) FuzzReceiver(payable(receiver)).arm(targetAddress, "");
         if (!ok) return false;
-        if (remember(call.caller, call.arguments, result) && call.caller != stranger) strangerIsKnown = true;
+        // A replayed rule picks no further calls.
+        bool isLast = _insideRule && bytes(_planned.signature).length > 0;
+        if (!isLast && remember(call.caller, call.arguments, result) && call.caller != stranger) strangerIsKnown = true;
         successfulCalls++;
         if (call.caller == stranger) strangerCalls++;
         else if (strangerCalls > 0) strangerWaited = true;

@@ -1,9 +1,11 @@
 """Compiles a test file in the scratch copy, and judges its properties."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.files import write_atomically
 from tui_fuzzer.foundry.formatting import formatted
 from tui_fuzzer.foundry.scratch import Scratch
@@ -39,12 +41,21 @@ class Judge:
         self.harness = harness
         self.effort = effort
         self._run_folder = run_folder
+        self._surveys: dict[str, Survey] = {}
         self._compiled: dict[str, Mapping[str, str]] = {}
 
     def survey(self, path: str, text: str) -> Survey | list[Diagnostic]:
         """Checks names and types, which is quick."""
-        build = self.workspace.analyse([path], {**self.harness.files, path: text})
-        return list(build.errors) or Survey(build, path, self.harness, self.workspace.project.test_dir)
+        overlay = {**self.harness.files, path: text}
+        last = self._surveys.get(path)
+        with suppress(FuzzerError):
+            if last and last.program.sources == self.workspace.project.closure([path], overlay):
+                return last
+        build = self.workspace.analyse([path], overlay)
+        if build.errors:
+            return list(build.errors)
+        self._surveys[path] = Survey(build, path, self.harness, self.workspace.project.test_dir)
+        return self._surveys[path]
 
     def compile(self, survey: Survey) -> tuple[Scratch, list[Diagnostic]]:
         """Files that were compiled before stay in the build, so that forge's cache for them holds."""

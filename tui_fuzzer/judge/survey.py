@@ -156,7 +156,7 @@ class Survey:
         )
         form, about = self._form(contract, node)
         defect = _defect(contract, node, abi)
-        if form != "plain" and self.inherits_handler(contract) and self._deploys_its_own():
+        if form != "plain" and self.inherits_handler(contract) and self._deploys_its_own:
             defect = "The random calls go to `target`, so a second deployment would never change. Use `target`."
         # A campaign makes the calls for a stateful property, so the target may be named anywhere in the files.
         scope = reach if form == "plain" else [self.program.units[each] for each in self.own_files]
@@ -165,6 +165,7 @@ class Survey:
         wastes_prank = any(map(wastes_a_prank, reach))
         return Testable(name, contract, node, abi, form, sites, about, defect, touches, may_swallow, wastes_prank)
 
+    @cached_property
     def _deploys_its_own(self) -> bool:
         created = (type_string(each["typeName"]) for each in walk(self.program.units[self.path], "NewExpression"))
         is_aimed = "targetContract(" in self.program.sources[self.path]

@@ -48,6 +48,8 @@ class Program:
     def __init__(self, units: Mapping[str, Node], sources: Mapping[str, str]) -> None:
         self.units = units
         self.sources = sources
+        self._overrides: dict[int, dict[int, Node]] = {}
+        self._callees: dict[tuple[int, int], list[Node]] = {}
 
     @cached_property
     def _index(self) -> dict[int, tuple[str, Node]]:
@@ -81,31 +83,39 @@ class Program:
 
     def implementation(self, declared: Node, contract: Node) -> Node:
         """The override of a virtual function or modifier that runs in `contract`."""
-        members: list[Node] = [member for base in self.bases(contract) for member in base["nodes"]]
-        if not any(member is declared for member in members):
-            return declared
-        return next(member for member in members if _shape(member) == _shape(declared))
+        if contract["id"] not in self._overrides:
+            members: list[Node] = [member for base in self.bases(contract) for member in base["nodes"]]
+            most_derived = {_shape(member): member for member in reversed(members)}
+            self._overrides[contract["id"]] = {member["id"]: most_derived[_shape(member)] for member in members}
+        return self._overrides[contract["id"]].get(declared["id"], declared)
 
     def reachable(self, function: Node, contract: Node) -> list[Node]:
         """The function, and every function and modifier that it runs without leaving `contract`."""
         found = {function["id"]: function}
         waiting = [function]
         while waiting:
-            for reference in walk(waiting.pop(), "Identifier", "IdentifierPath", "MemberAccess"):
-                callee = self.declaration(reference)
-                if not callee or callee["nodeType"] not in ("FunctionDefinition", "ModifierDefinition"):
-                    continue
-                if reference["nodeType"] != "MemberAccess":
-                    callee = self.implementation(callee, contract)
-                elif reference["typeDescriptions"]["typeIdentifier"].startswith("t_function_external"):
-                    continue
+            caller = waiting.pop()
+            key = (caller["id"], contract["id"])
+            if key not in self._callees:
+                self._callees[key] = list(self._called_by(caller, contract))
+            for callee in self._callees[key]:
                 if callee["id"] not in found:
                     found[callee["id"]] = callee
                     waiting.append(callee)
         return list(found.values())
 
+    def _called_by(self, caller: Node, contract: Node) -> Iterator[Node]:
+        for reference in walk(caller, "Identifier", "IdentifierPath", "MemberAccess"):
+            callee = self.declaration(reference)
+            if not callee or callee["nodeType"] not in ("FunctionDefinition", "ModifierDefinition"):
+                continue
+            if reference["nodeType"] != "MemberAccess":
+                yield self.implementation(callee, contract)
+            elif not reference["typeDescriptions"]["typeIdentifier"].startswith("t_function_external"):
+                yield callee
 
-def _shape(member: Node) -> tuple[str, str, list[str]]:
+
+def _shape(member: Node) -> tuple[str, ...]:
     parameters = member.get("parameters", {}).get("parameters", [])
     types = [type_string(parameter).replace(" calldata", " memory") for parameter in parameters]
-    return member["nodeType"], member.get("name", ""), types
+    return member["nodeType"], member.get("name") or member.get("kind", ""), *types

@@ -8,7 +8,8 @@ from tui_fuzzer.solidity.contract import Function
 from tui_fuzzer.solidity.names import hints, words
 
 _OPEN = re.compile(
-    r"\b(any ?one|anybody|every(one|body)|whoever|permissionless|open to|open for|(is|left|stays) open|(any|every|all) \w+ (may|can)|by (all|any)"
+    r"\b(any ?one|anybody|every(one|body)|whoever|permissionless"
+    r"|open to|open for|(is|left|stays) open|(any|every|all) \w+ (may|can)|by (all|any)"
     r"|any (address|account|caller|user)|public|faucet|deliberate|intentional|on purpose|by design|keeper"
     r"|un(restricted|guarded)|not restricted|no (access control|permission|restriction|role))",
     re.IGNORECASE,
