@@ -1,5 +1,6 @@
 """Carries a run from the command line to its report and exit code, however it ends."""
 
+import gc
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -61,6 +62,7 @@ def surrounding_project(path: Path) -> Path | None:
 
 def _drive(request: Request, prepared: Run | Settings, cancel: CancelToken) -> tuple[Report, int | None]:
     if not request.headless and sys.stdout.isatty() and sys.stdin.isatty():
+        gc.disable()  # Imports make little garbage. The app turns it back on after its first paint.
         from tui_fuzzer.app import run_app
 
         report, signalled = run_app(prepared.settings, prepared) if isinstance(prepared, Run) else run_app(prepared)

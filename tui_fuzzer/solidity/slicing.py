@@ -80,6 +80,10 @@ def _render(contract: Contract, nodes: Iterable[Node], comments: bool) -> str:
     inherited_docs = {function.node["id"]: function.doc for function in contract.functions if function.node}
     members = []
     for node in nodes:
+        if _is_from_a_library(contract, node):
+            is_offered = node.get("visibility") in ("public", "external") and node["id"] in inherited_docs
+            members += [" ".join(contract.program.text_of(node).partition("{")[0].split()) + ";"] * is_offered
+            continue
         code = contract.program.text_of(node).replace("\r\n", "\n") + (
             ";" if node["nodeType"] == "VariableDeclaration" else ""
         )
@@ -89,6 +93,13 @@ def _render(contract: Contract, nodes: Iterable[Node], comments: bool) -> str:
     keyword = "library" if contract.kind == "library" else "contract"
     body = re.sub(r"\n\s*\n", "\n", "\n".join(members))
     return f"{_natspec(contract.doc) if comments else ''}{keyword} {contract.name} {{\n{body}\n}}"
+
+
+def _is_from_a_library(contract: Contract, node: Node) -> bool:
+    """Its signature is enough: models know the common bases, and on a CPU each 100 tokens take seconds to read."""
+    folder, own = (path.partition("/")[0] for path in (contract.program.path_of(node), contract.path))
+    has_own_code = any(member.get("kind") == "function" for member in contract.node["nodes"])
+    return folder != own and folder in ("lib", "node_modules", "dependencies") and has_own_code
 
 
 def _natspec(doc: str) -> str:
