@@ -101,8 +101,9 @@ class Session:
         start, judgements = time.monotonic(), self._work.judgements
         reason, error = self._ending_of(job)
         self._seconds += time.monotonic() - start
-        if not reason and self._error and self._work.judgements > judgements:
-            reason = StopReason.FINISHED  # The user has mended what was wrong.
+        was_cut_short = self._reason in (StopReason.ERROR, StopReason.STOPPED)
+        if not reason and was_cut_short and self._work.judgements > judgements:
+            reason = StopReason.FINISHED  # Everything has been judged since.
         if reason:
             self._reason, self._error = reason, error
         report = self._report(self._error)

@@ -48,7 +48,8 @@ class Suite:
         self._is_unchanged = versions[-1:] == [file.text]
         self._emit = emit
         self._run_folder = run_folder
-        self._announce("skeleton" if file.is_new else "user")
+        if not self._is_unchanged:
+            self._announce("skeleton" if file.is_new else "user")
 
     @property
     def judge(self) -> Judge:
