@@ -45,7 +45,8 @@ assertEq, assertLe, assertGe and assertTrue are there.
 
 def task(focus: str | None, checked: int) -> str:
     scope = f"Write properties of `{focus}` only." if focus else "Write its most important properties."
-    return scope + (f" {checked} standard ones already hold: look at what its comments promise." if checked else "")
+    known = f" {checked} standard ones already hold: look at what its comments promise." if checked else ""
+    return f"{scope}{known} Begin by calling {WRITE}."
 
 
 def rule_request(rule: str, name: str) -> str:
