@@ -37,9 +37,8 @@ async def capture(model):
         await pilot.pause(0.5)
         save(app, "finding")
 
-        first = app.state.report
         await pilot.press("i", *"totalPaid never decreases", "enter")
-        await until(pilot, lambda: app.state.report is not first and app.state.report)
+        await until(pilot, lambda: any(each.origin == "user" for each in app.state.properties))
         await pilot.press("f5", "i")
         await pilot.pause(0.5)
         save(app, "steered")
