@@ -15,7 +15,7 @@ from tui_fuzzer.judge.sites import Site, find_sites
 from tui_fuzzer.solidity.abi import AbiFunction
 from tui_fuzzer.solidity.ast import Node, documentation, span, type_string, walk
 from tui_fuzzer.solidity.contract import Contract
-from tui_fuzzer.solidity.members import TEST_PREFIXES, members_of, without
+from tui_fuzzer.solidity.members import TEST_PREFIXES, members_of, without, without_comments
 from tui_fuzzer.solidity.names import words
 from tui_fuzzer.text import one_line, shorten
 
@@ -138,7 +138,8 @@ class Survey:
     def context(self) -> str:
         """A digest of all the code but the tests in this file."""
         source = self.program.sources[self.path]
-        rest = "".join(without(source, (member for member in members_of(source) if member.is_test)).split())
+        rest = without(source, (member for member in members_of(source) if member.is_test))
+        rest = "".join(without_comments(rest).split())
         return digest(repr(sorted({**self.program.sources, self.path: rest}.items())))
 
     def _testable(self, name: str, contract: Contract, node: Node) -> Testable:
