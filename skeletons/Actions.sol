@@ -153,7 +153,10 @@ abstract contract FuzzActions is FuzzValues {
             if (ok && strangerCalls > 0) strangerWaited = true;
             return ok;
         }
-        if (call.value > call.caller.balance) return false;
+        if (call.value > call.caller.balance) {
+            delete lastResult;
+            return false;
+        }
         uint256[] memory before = holdings(call.caller);
         if (call.reentry.length > 0) FuzzReceiver(payable(receiver)).arm(targetAddress, call.reentry);
         bytes memory result;

@@ -63,11 +63,6 @@ def stems(text: str) -> set[str]:
     return {stem(word) for word in words(text) if len(word) > 1 and word not in _FILLER.split()}
 
 
-def sentences(doc: str) -> list[str]:
-    prose = " ".join(re.sub(r"@(?:notice|dev|title)|@(?:param|return|custom|author|inheritdoc).*", " . ", doc).split())
-    return [each.strip() + "." for each in re.split(r"\s*\.(?:\s+|$)", prose) if len(each.split()) > 2]
-
-
 def clauses(sentence: str) -> list[str]:
     return [each for each in re.split(r"[;:]|,? so (?:that )?|, (?:and|which|because) ", sentence) if each.strip()]
 

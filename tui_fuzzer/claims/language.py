@@ -7,6 +7,7 @@ from tui_fuzzer.harness.decoding import Slot
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.solidity.contract import Function
 from tui_fuzzer.solidity.names import capitalised
+from tui_fuzzer.solidity.numbers import spelled
 
 Relation = Literal["==", "<=", ">=", "<", ">"]
 
@@ -66,9 +67,8 @@ RESULT = Amount("abi.decode(lastResult, (uint256))", "what it returns", "Result"
 
 
 def number(value: int) -> Amount:
-    digits = str(value).rstrip("0")
-    spelled = f"{digits}e{len(str(value)) - len(digits)}" if value >= 10**6 else str(value)
-    return Amount(spelled, spelled, spelled if value else "Zero")
+    code = spelled(value)
+    return Amount(code, code, "Max" if code.startswith("type") else code if value else "Zero")
 
 
 def reading(quantity: Quantity, *keys: Key) -> Amount:

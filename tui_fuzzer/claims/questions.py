@@ -232,12 +232,15 @@ class _Asker:
         first, *rest = inputs = [argument(slot) for slot in slots_of(function)]
         value, shape = calculation(function, *inputs), [each.type for each in function.abi.inputs]
 
+        if (function.abi.signature, "*") in self._covered:
+            return
         stem = words(function.abi.name)[0]
         twins = [
             f for f in self._vocabulary.calculations if f is not function and [p.type for p in f.abi.inputs] == shape
         ]
         for twin in twins:
-            if words(twin.abi.name)[0] == stem and twin.abi.name > function.abi.name:
+            is_covered = (function.abi.signature, "rounding") in self._covered
+            if words(twin.abi.name)[0] == stem and twin.abi.name > function.abi.name and not is_covered:
                 yield _order("", Law(function, value, "==", other := calculation(twin, *inputs)))
                 yield _order("", Law(function, value.combined("+", number(1)), "==", other))
         if shape[0] == "uint256":

@@ -14,6 +14,7 @@ from tui_fuzzer.claims.translation import Meaning, meanings
 from tui_fuzzer.claims.vocabulary import Vocabulary
 from tui_fuzzer.events import Emit, PhaseChanged, ReplyFinished, RuleTranslated, ToolAnswered, ToolCalled
 from tui_fuzzer.foundry.formatting import formatted
+from tui_fuzzer.harness.builtins.documentation import sentences
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.judge.backing import Standing
 from tui_fuzzer.llm.briefing import Briefing
@@ -132,7 +133,7 @@ class Rounds:
             (each.function.doc, each) for each in vocabulary.quantities
         ]
         for doc, subject in docs:
-            for sentence in english.sentences(doc):
+            for sentence in sentences(doc):
                 # A sentence about one particular number states a special case.
                 found = [each for each in meanings(sentence, vocabulary, subject) if each.fit >= _WELL_SAID]
                 if found and not re.search(r"\bof `?(\d|zero|type\()", sentence):

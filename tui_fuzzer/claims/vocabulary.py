@@ -6,6 +6,7 @@ from functools import cached_property
 
 from tui_fuzzer.claims.language import CALLER, EACH, ETHER_SENT, Amount, Key, argument, holding, key_of, reading
 from tui_fuzzer.harness.arguments import Arguments, is_gauge
+from tui_fuzzer.harness.builtins.calculations import calculations_of
 from tui_fuzzer.harness.decoding import Slot, slots_of
 from tui_fuzzer.harness.model import Harness
 from tui_fuzzer.harness.study.quantities import Quantity
@@ -33,15 +34,7 @@ class Vocabulary:
 
     @cached_property
     def calculations(self) -> list[Function]:
-        """Functions from numbers to a number."""
-        found = (each for each in self.functions if not each.abi.changes_state and len(each.abi.outputs) == 1)
-        return [
-            f
-            for f in found
-            if all(
-                each.source_type.startswith("uint") and "[" not in each.type for each in (*f.abi.inputs, *f.abi.outputs)
-            )
-        ]
+        return calculations_of(self.study)
 
     @cached_property
     def quantities(self) -> list[Quantity]:

@@ -13,6 +13,7 @@ from tui_fuzzer.solidity.abi import Parameter
 from tui_fuzzer.solidity.ast import walk
 from tui_fuzzer.solidity.contract import Function
 from tui_fuzzer.solidity.names import hints, words
+from tui_fuzzer.solidity.numbers import spelled
 
 Role = Literal["amount", "id", "time", "duration", "floor", "ceiling", "count", "account", "token", "contract", "other"]
 
@@ -115,7 +116,7 @@ class Arguments:
                 ]
         for other in others:
             if other.number and 1 < other.number < 2**255:
-                yield f"{other.number:_}" if other.number < 10**9 else _short(other.number)
+                yield spelled(other.number)
             elif gauge := next(self._gauges_in(other), None):
                 yield f'gauge(dice, "{gauge.function.abi.signature}")'
         if any(send.amount == term for send in effects.sends) and not others:
@@ -135,13 +136,6 @@ class Arguments:
 
 def _any_of(options: list[str]) -> str:
     return options[0] if len(options) == 1 else f"either(dice, {options[0]}, {_any_of(options[1:])})"
-
-
-def _short(number: int) -> str:
-    digits = str(number).rstrip("0")
-    if number & (number + 1) == 0:
-        return f"2 ** {number.bit_length()} - 1"
-    return f"{digits}e{len(str(number)) - len(digits)}" if digits != str(number) else digits
 
 
 def _bits(parameter: Parameter) -> int:

@@ -9,7 +9,9 @@ from tui_fuzzer.solidity.abi import Parameter
 from tui_fuzzer.solidity.contract import Function
 from tui_fuzzer.solidity.names import plain, unused
 
-_RULE_VARIABLES = {"call", "seed", "before", "caller", "account", "sum", "owed", "result", "left", "right"}
+_RULE_VARIABLES = re.compile(
+    r"call|seed|before|caller|account|sum|owed|result|left|right|allowed|(expected|earlier)\d*"
+)
 
 
 @dataclass(frozen=True)
@@ -29,20 +31,20 @@ def slots_of(function: Function) -> list[Slot]:
     for path, parameter, wide in _words(function.abi.inputs, ""):
         name = plain(path.rpartition(".")[2])
         name = {"receiver": "recipient"}.get(name, name)
-        if name in reserved_names() or name in _RULE_VARIABLES:
+        if name in reserved_names() or _RULE_VARIABLES.fullmatch(name):
             name += "Given"
         slots.append(Slot(path, parameter, wide, unused(name, {slot.variable for slot in slots})))
     return slots
 
 
+def slots_used(function: Function, code: str) -> list[Slot]:
+    code = re.sub(r'".*?"', "", code)
+    return [slot for slot in slots_of(function) if slot.type and re.search(rf"(?<![\w.]){slot.variable}\b(?!\()", code)]
+
+
 def decoding(function: Function, code: str) -> str:
     """The statement that declares those arguments which `code` uses, if it uses any."""
-    slots = slots_of(function)
-    used = [
-        slot
-        for slot in slots
-        if slot.type and re.search(rf"(?<![\w.]){slot.variable}\b(?!\()", re.sub(r'".*?"', "", code))
-    ]
+    slots, used = slots_of(function), slots_used(function, code)
     if not used:
         return ""
     slots = slots[: slots.index(used[-1]) + 1]

@@ -1,6 +1,6 @@
 """From a target to a harness that is known to deploy."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 from graphlib import TopologicalSorter
 
@@ -8,7 +8,7 @@ from tui_fuzzer.files import read_source
 from tui_fuzzer.foundry.formatting import formatted
 from tui_fuzzer.foundry.workspace import Workspace
 from tui_fuzzer.harness.builtins import no_builtins, write_builtins
-from tui_fuzzer.harness.builtins.liveness import live_in, with_liveness
+from tui_fuzzer.harness.builtins.observed import Observed
 from tui_fuzzer.harness.deploy import DeploymentFailed, plan_deployment
 from tui_fuzzer.harness.deploy.layout import Layout
 from tui_fuzzer.harness.handler import write_handler
@@ -34,12 +34,8 @@ def generate_harness(
         rules, covered = write_builtins(layout, deployment, study, own_setup) if builtins else no_builtins(target)
         handler_path, builtins_path = layout.own("Handler"), layout.own("Builtins.t")
         saved = workspace.project.root / builtins_path
-        live = (
-            live_in(read_source(saved)) & {each.signature for each in actions}
-            if builtins and saved.is_file()
-            else set()
-        )
-        own = {handler_path: handler, builtins_path: with_liveness(rules, live)}
+        observed = Observed.recorded_in(read_source(saved), study) if builtins and saved.is_file() else Observed()
+        own = {handler_path: handler, builtins_path: observed.applied_to(rules, study)}
         files = _tidied(workspace, layout.with_copies({**deployment.files, **own}, kept))
         name = f"{target.name}Handler"
         tried.append(Harness(deployment, study, name, handler_path, actions, builtins_path, covered, rules, files))
@@ -54,9 +50,9 @@ def generate_harness(
     return replace(harness, files=store.reconciled(harness.files))
 
 
-def set_liveness(workspace: Workspace, harness: Harness, signatures: Collection[str]) -> Harness:
-    """Rewrites the built-in properties, with a liveness test for just these functions."""
-    (text,) = formatted([with_liveness(harness.plain_builtins, signatures)], workspace.cancel)
+def with_observed(workspace: Workspace, harness: Harness, observed: Observed) -> Harness:
+    """Rewrites the built-in properties."""
+    (text,) = formatted([observed.applied_to(harness.plain_builtins, harness.study)], workspace.cancel)
     saved = Store(workspace.project, harness.deployment.target.name).save({harness.builtins_path: text})
     return replace(harness, files={**harness.files, **saved})
 

@@ -9,6 +9,8 @@ from tui_fuzzer.solidity.contract import Contract, Function
 
 GUESS_MARK = "@dev A guess for this contract, so a failure may be no bug."
 """In the comment of a built-in property that does not surely apply."""
+RESTATEMENT_MARK = "@dev It restates the code, so that a later change is noticed."
+"""In the comment of one that can only fail on today's code if we misread that."""
 
 StandInKind = Literal["erc20", "erc721", "erc4626", "weth", "feed", "project", "stub"]
 

@@ -12,6 +12,7 @@ from tui_fuzzer.judge.survey import Survey, Testable
 from tui_fuzzer.judge.triage import CHEATCODE_ERROR
 from tui_fuzzer.solidity.members import contracts_in, members_of, with_member, without
 from tui_fuzzer.solidity.names import capitalised
+from tui_fuzzer.solidity.numbers import spelled
 from tui_fuzzer.solidity.syntax import Edit, apply_edits
 from tui_fuzzer.templates import render
 
@@ -80,7 +81,7 @@ def _statement(step: Step, variables: Mapping[str, str]) -> str:
         return f"{_direct(step, step.signature, variables)};"
     caller = "WORLD" if step.caller == NOBODY else _literal(step.caller, "address", variables)
     reentry = f'hex"{step.reentry.hex()}"' if step.reentry else '""'
-    fields = [caller, _number(step.ether), f'"{step.signature}"', _arguments(step, variables), reentry]
+    fields = [caller, spelled(step.ether), f'"{step.signature}"', _arguments(step, variables), reentry]
     return f"{step.way}(Call({', '.join(fields)}));"
 
 
@@ -111,16 +112,10 @@ def _literal(value: object, kind: str, variables: Mapping[str, str]) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int):
-        return _number(value)
+        return spelled(value)
     if isinstance(value, bytes):
         return f'{kind}(hex"{value.hex()}")'
     if kind == "address" and is_address(value):
         # Forty digits would need a checksum.
         return variables.get(str(value)) or f"address(uint160(0x00{str(value)[2:]}))".replace("0x" + "0" * 42, "0")
     return f'string(hex"{value.encode().hex()}")' if isinstance(value, str) else ""
-
-
-def _number(value: int) -> str:
-    digits = str(value).rstrip("0")
-    zeros = len(str(value)) - len(digits)
-    return "type(uint256).max" if value == 2**256 - 1 else f"{digits}e{zeros}" if value and zeros >= 6 else str(value)

@@ -8,7 +8,7 @@ from typing import Literal
 
 from tui_fuzzer.files import digest
 from tui_fuzzer.foundry.build import Build
-from tui_fuzzer.harness.model import GUESS_MARK, Harness
+from tui_fuzzer.harness.model import GUESS_MARK, RESTATEMENT_MARK, Harness
 from tui_fuzzer.judge.dependence import Dependence, callee_of, changes_state, is_outward, name_called, wastes_a_prank
 from tui_fuzzer.judge.probes import instrumented
 from tui_fuzzer.judge.sites import Site, find_sites
@@ -57,7 +57,11 @@ class Testable:
 
     @property
     def is_guess(self) -> bool:
-        return GUESS_MARK in documentation(self.node)
+        return self.is_restatement or GUESS_MARK in documentation(self.node)
+
+    @property
+    def is_restatement(self) -> bool:
+        return RESTATEMENT_MARK in documentation(self.node)
 
 
 class Survey:

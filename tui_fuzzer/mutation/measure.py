@@ -10,7 +10,7 @@ from tui_fuzzer.mutation.plant import plant
 from tui_fuzzer.mutation.scoring import Kept, Trial
 from tui_fuzzer.results import Mutant, MutationScore, Status
 from tui_fuzzer.solidity.contract import Function
-from tui_fuzzer.suite.opening import builtins_survey
+from tui_fuzzer.suite.builtins import builtins_survey
 from tui_fuzzer.suite.suite import Suite
 
 

@@ -21,6 +21,7 @@ from tui_fuzzer.session.inbox import Inbox
 from tui_fuzzer.session.progress import Progress
 from tui_fuzzer.session.proposer import Proposer
 from tui_fuzzer.settings import NO_MODEL, Settings
+from tui_fuzzer.suite.builtins import Builtins
 from tui_fuzzer.suite.opening import Opener
 from tui_fuzzer.suite.suite import Suite
 from tui_fuzzer.toolchain.solc import Compilers
@@ -104,7 +105,7 @@ class Work:
             suite.verdicts.forget()
         suite.take_edits()
         if not self._has_builtins or (afresh and suite.builtins_timed_out):
-            self._opener().check_builtins(suite)
+            Builtins(suite, self._emit, self.settings.builtins).check()
             self._has_builtins = True
         if afresh or suite.judged_text != suite.file.text:
             suite.run()

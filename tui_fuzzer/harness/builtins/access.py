@@ -71,7 +71,7 @@ def _is_setting(study: Study, function: Function, effects: Effects, write: Write
     matters = any(write.place in term.places for each in others for term in study.effects(each).terms)
     if write.change == "raise":
         balance = study.getter_of(write.place)
-        return True if is_chosen and balance and balance.name == "balanceOf" and not _lowers(effects) else None
+        return True if is_chosen and balance and balance.name == "balanceOf" and not effects.lowers_anything else None
     if write.keyed:
         is_given = write.change == "set" and all(key.kind == "argument" for key in write.target.operands)
         return is_admins if is_given and matters and len(effects.written) == 1 else None
@@ -85,17 +85,13 @@ def _is_about_state(condition: Term, effects: Effects) -> bool:
     return not condition.has("argument") and bool(condition.places - effects.written or condition.has("balance"))
 
 
-def _lowers(effects: Effects) -> bool:
-    return any(write.change == "lower" for write in effects.writes)
-
-
 def find_payouts(study: Study) -> list[Function]:
     """Functions that send whomever the caller likes an amount that the caller names, or all that there is."""
 
     def is_payout(function: Function) -> bool:
         effects = study.effects(function)
         debited = {key for write in effects.writes if write.change == "lower" for key in write.target.operands}
-        is_loan = any(write.change == "raise" and write.keyed for write in effects.writes) and not _lowers(effects)
+        is_loan = any(each.change == "raise" and each.keyed for each in effects.writes) and not effects.lowers_anything
         return not is_loan and any(
             (send.party == SENDER or (send.party.kind == "argument" and send.party not in debited))
             and (send.amount.kind == "argument" or send.amount.has("balance") or _is_pot(send.amount.place, effects))

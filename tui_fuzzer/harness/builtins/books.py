@@ -1,52 +1,91 @@
-"""What a function plainly demands, books and pays, restated through the contract's getters.
+"""What a function plainly demands, books, pays and returns, restated through the contract's getters.
 
-On the code as it is, these fail only where a value is silently truncated or wraps. Kept, they notice later changes.
+On the code as it is, these fail only where a value is silently truncated. Kept, they notice later changes.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from tui_fuzzer.harness.builtins.solvency import asset_of
-from tui_fuzzer.harness.builtins.values import Value, Values, typed
-from tui_fuzzer.harness.decoding import slots_of
+from tui_fuzzer.harness.builtins.values import Value, Values, read, typed
+from tui_fuzzer.harness.decoding import slots_of, slots_used
 from tui_fuzzer.harness.model import Deployment
-from tui_fuzzer.harness.study.effects import Write
+from tui_fuzzer.harness.study.effects import Guard, Write
 from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.harness.study.terms import ETHER, THIS, VALUE, ZERO, Term
+from tui_fuzzer.solidity.abi import AbiFunction
 from tui_fuzzer.solidity.contract import Function
+from tui_fuzzer.solidity.names import unused
 
-_MAX_FACTS = 5
-_MAX_DEMANDS = 4
+_MAX_FACTS = 10
+_MAX_DEMANDS = 6
+# What is left of the 16 slots that the EVM can reach, beside a rule's own variables and an assertion's.
+_STACK = 13
+_ASSERTION_DEPTH = 3
 
 
 @dataclass(frozen=True)
 class Fact:
-    actual: str
+    actual: Value
     expected: Value
     """As it is worked out before the call."""
     words: str
-    quantity: str = "payments"
+    quantity: str
+    narrowed: Term | None = None
+    """The amount, if a cast may drop its high bits on the way."""
+
+    @property
+    def needs_variable(self) -> bool:
+        return not re.fullmatch(r"[\w.]+|address\(0\)|vm.getBlockTimestamp\(\)", self.expected.code)
 
 
 @dataclass(frozen=True)
 class Books:
     function: Function
-    demands: list[Value]
     facts: list[Fact]
     apart: list[str]
     """Conditions under which two entries would be the same one."""
-    may_truncate: bool
     size: str
     """The argument that it moves, if any. A call that moves nothing shows nothing."""
-    nonzero: list[tuple[int, str]]
+    earlier: dict[str, Value]
+    """By variable, the keys and accounts that must be read before the call changes them."""
+    demands: list[Value] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    """The messages and custom errors that nothing but an unmet demand gives."""
+    nonzero: list[tuple[int, str]] = field(default_factory=list)
     """The place and name of each address that must not be zero."""
 
     @property
+    def may_truncate(self) -> bool:
+        return any(fact.narrowed for fact in self.facts)
+
+    @property
+    def is_certain(self) -> bool:
+        """Nobody means to book less than the very amount that was given."""
+        amounts = [fact.narrowed for fact in self.facts]
+        return self.may_truncate and all(each and each.kind in ("argument", "value") for each in amounts)
+
+    @property
     def statement(self) -> str:
-        clauses = [f"needs {' and '.join(each.words for each in self.demands)}"] if self.demands else []
+        needs = "needs just" if self.errors else "needs"
+        clauses = [f"{needs} {' and '.join(each.words for each in self.demands)}"] if self.demands else []
         clauses += [f"refuses a zero {name}" for _, name in self.nonzero]
         *first, last = clauses + [fact.words for fact in self.facts]
         return f"{self.function.abi.name} {', '.join(first)}{', and ' if first else ''}{last}."
+
+    @property
+    def fits_the_stack(self) -> bool:
+        values = [*self.demands, *(value for fact in self.facts for value in (fact.actual, fact.expected))]
+        named = slots_used(self.function, " ".join([*(each.code for each in values), *self.apart, self.size]))
+        deepest = max((each.depth for each in values), default=0)
+        variables = len(named) + len(self.earlier) + sum(fact.needs_variable for fact in self.facts)
+        return variables + max(deepest + 1, _ASSERTION_DEPTH) <= _STACK
+
+    def with_facts(self, facts: Sequence[Fact]) -> "Books":
+        """With as many of the first ones as fit."""
+        longest_first = (replace(self, facts=list(facts[:count])) for count in range(len(facts), 0, -1))
+        return next((each for each in longest_first if each.fits_the_stack), self)
 
 
 class Bookkeeper:
@@ -57,28 +96,18 @@ class Bookkeeper:
         self._effects = study.effects(function)
         self._values = Values(study, function)
         self._apart: list[str] = []
+        self._earlier: dict[str, Value] = {}
 
-    def books(self, demands_only: bool) -> Books | None:
-        """What a standard's function does is checked by the standard's own rules."""
-        guards = [g.condition for g in self._effects.guards if not (g.conditional or g.late)]
-        conditions = dict.fromkeys(c for c in guards if not self._study.is_role_check(c) and not self._never_fails(c))
-        demands = [value for value in map(self._values.of, conditions) if value and value.type == "bool"]
-        facts = [] if self._effects.opaque or demands_only else [*self._entries(), *self._payments()]
-        may_truncate = any(
-            write.may_wrap and write.amount.kind in ("argument", "value") for write in self._effects.writes
-        )
-        moved = (
-            write.amount for write in self._effects.writes if write.change != "set" and write.amount.kind == "argument"
-        )
-        size = next((value.code for value in map(self._values.of, moved) if value and value.type == "uint256"), "")
-        zero_checks = [set(guard.operands) for guard in guards if guard.is_operation("!=")]
-        slots = enumerate(slots_of(self._function))
-        named = [
-            (i, s.path) for i, s in slots if s.type == "address" and {Term("argument", s.path), ZERO} in zero_checks
-        ]
-        if not (demands or facts or named):
-            return None
-        return Books(self._function, demands[:_MAX_DEMANDS], facts[:_MAX_FACTS], self._apart, may_truncate, size, named)
+    def books(self, demands_only: bool) -> Iterator[Books]:
+        """What may be truncated has a rule of its own. What a standard's function does is left to the standard's."""
+        is_known = not (self._effects.opaque or demands_only)
+        facts = [*self._payments(), *self._entries(), *self._result()][:_MAX_FACTS] if is_known else []
+        truncated, rest = [fact for fact in facts if fact.narrowed], [fact for fact in facts if not fact.narrowed]
+        empty, demands = Books(self._function, [], self._apart, self._size(), self._earlier), self._demands()
+        first = replace(empty, demands=[*demands.values()], errors=self._errors_of([*demands]), nonzero=self._nonzero())
+        first = (first if first.fits_the_stack else empty).with_facts(rest)
+        rules = [empty.with_facts(truncated), first, empty.with_facts(rest[len(first.facts) :])]
+        yield from (each for each in rules if each.facts or each.demands or each.nonzero)
 
     def self_transfer(self) -> tuple[Function, str, Value] | None:
         """If it moves an amount between two accounts: when those are one, and that account's amount."""
@@ -89,6 +118,34 @@ class Bookkeeper:
             if alias and amount and amount.type == "uint256" and not self._effects.opaque:
                 return self._function, alias, amount
         return None
+
+    def _size(self) -> str:
+        moved = (write.amount for write in self._effects.writes if write.change != "set")
+        values = (self._values.of(amount) for amount in moved if amount.kind == "argument")
+        return next((value.code for value in values if value and value.type == "uint256"), "")
+
+    def _demands(self) -> dict[Term, Value]:
+        conditions = (guard.condition for guard in self._effects.guards if not guard.conditional)
+        open_to_all = (each for each in conditions if not (self._study.is_role_check(each) or self._never_fails(each)))
+        values = ((each, self._values.before_the_call(each)) for each in open_to_all)
+        return dict([(each, value) for each, value in values if value and value.type == "bool"][:_MAX_DEMANDS])
+
+    def _errors_of(self, demands: Sequence[Term]) -> list[str]:
+        def is_demand(guard: Guard) -> bool:
+            return guard.condition in demands and not guard.condition.stale
+
+        guards = [guard for guard in self._effects.guards if not self._never_fails(guard.condition)]
+        shared = {"", *(guard.error for guard in guards if not is_demand(guard))}
+        declared = (AbiFunction.from_abi(entry) for entry in self._study.contract.abi if entry["type"] == "error")
+        signatures = {f"{error.name}()": error.signature for error in declared}
+        own = dict.fromkeys(guard.error for guard in guards if guard.error not in shared)
+        return [signatures.get(error, error) for error in own]
+
+    def _nonzero(self) -> list[tuple[int, str]]:
+        conditions = (guard.condition for guard in self._effects.guards if not guard.conditional)
+        checks = [set(each.operands) for each in conditions if each.is_operation("!=")]
+        slots = ((index, slot) for index, slot in enumerate(slots_of(self._function)) if slot.type == "address")
+        return [(index, slot.path) for index, slot in slots if {Term("argument", slot.path), ZERO} in checks]
 
     def _never_fails(self, condition: Term) -> bool:
         """The handler names only real accounts."""
@@ -106,54 +163,66 @@ class Bookkeeper:
         for write in self._effects.writes:
             rivals = [other for other in self._effects.writes_to(write.place) if other is not write]
             clashes = [self._clash(write, other) for other in rivals]
-            place, amount = self._values.of(write.target), self._amount(write)
-            if write.conditional or not (place and amount) or None in clashes or self._is_stale(*write.target.operands):
+            getter = self._study.getter_of(write.place)
+            if not getter or write.conditional or write.target.inexact or None in clashes:
                 continue
-            self._apart += [clash for clash in clashes if clash and clash not in self._apart]
-            name = place.words.partition("(")[0]
-            if write.amount == write.target and write.change == "lower":
-                yield Fact(place.code, typed(Value("0", "", "0"), place.type), f"clears {place.words}", name)
-            elif write.change == "set" and (amount := typed(amount, place.type)).type == place.type:
-                yield Fact(place.code, amount, f"sets {place.words} to {amount.words}", name)
-            elif write.change != "set" and place.type == "uint256" and amount.type in ("uint256", ""):
-                expected = Value(f"{place.code} {'+' if write.change == 'raise' else '-'} {amount.code}", "uint256", "")
-                yield Fact(place.code, expected, f"{write.change}s {place.words} by {amount.words}", name)
+            keys = [key for key in map(self._fixed, write.target.operands) if key]
+            if len(keys) == len(write.target.operands) and (place := read(getter, keys)):
+                self._apart += [clash for clash in clashes if clash and clash not in self._apart]
+                yield from self._entry(write, place)
 
-    def _amount(self, write: Write) -> Value | None:
-        is_meant_in_full = write.change != "set" or not write.may_wrap or write.amount.kind in ("argument", "value")
-        return self._values.of(write.amount) if is_meant_in_full and not self._is_stale(write.amount) else None
+    def _fixed(self, term: Term) -> Value | None:
+        """Its value before the call, in a form that still gives that afterwards."""
+        value = self._values.before_the_call(term)
+        if not (value and value.type and term.places & self._effects.written):
+            return value
+        name = next((name for name, each in self._earlier.items() if each == value), unused("earlier", self._earlier))
+        self._earlier[name] = value
+        return Value(name, value.type, value.words)
 
-    def _is_stale(self, *terms: Term) -> bool:
-        """Whether it may be read after the call changed it. Clearing counts as coming last, or it would pay zero."""
-        places = set().union(*(term.places for term in terms))
-        return any(write.place in places and write.amount != write.target for write in self._effects.writes)
+    def _entry(self, write: Write, place: Value) -> Iterator[Fact]:
+        name, amount = place.words.partition("(")[0], self._values.before_the_call(write.amount)
+        narrowed = write.amount if write.may_wrap else None
+        if write.amount == write.target and write.change == "lower":
+            yield Fact(place, typed(Value("0", "", "0"), place.type), f"clears {place.words}", name)
+        elif amount and write.change == "set":
+            # A stored time or hash is often cut down on purpose.
+            is_meant_in_full = not write.may_wrap or write.amount.kind in ("argument", "value")
+            if is_meant_in_full and (amount := typed(amount, place.type)).type == place.type:
+                yield Fact(place, amount, f"sets {place.words} to {amount.words}", name, narrowed)
+        elif amount and place.type == "uint256" and amount.type in ("uint256", ""):
+            expected = _moved(place, "+" if write.change == "raise" else "-", amount)
+            yield Fact(place, expected, f"{write.change}s {place.words} by {amount.words}", name, narrowed)
 
     def _clash(self, one: Write, other: Write) -> str | None:
         pairs = [pair for pair in zip(one.target.operands, other.target.operands, strict=False) if pair[0] != pair[1]]
-        keys = [self._values.of(key) for key in pairs[0]] if len(pairs) == 1 and not self._is_stale(*pairs[0]) else []
+        keys = [self._values.before_the_call(key) for key in pairs[0]] if len(pairs) == 1 else []
         codes = sorted(key.code for key in keys if key)
         return " == ".join(codes) if len(codes) == 2 else None
 
     def _payments(self) -> Iterator[Fact]:
         inflows = self._study.inflows(self._function)
-        for payment in (*self._effects.sends, *inflows):
-            rivals = [
-                other
-                for other in (*self._effects.sends, *inflows)
-                if (other.asset == ETHER) == (payment.asset == ETHER)
-            ]
+        payments = [*self._effects.sends, *inflows]
+        for payment in payments:
+            rivals = [other for other in payments if (other.asset == ETHER) == (payment.asset == ETHER)]
             assets = [asset_of(other.asset, self._study, self._deployment) for other in rivals]
             asset = asset_of(payment.asset, self._study, self._deployment)
-            party, amount = self._values.of(payment.party), self._values.of(payment.amount)
+            party, amount = self._fixed(payment.party), self._values.before_the_call(payment.amount)
             is_alone = None not in assets and assets.count(asset) == 1 and not payment.conditional
-            if not (asset and party and amount and is_alone) or self._is_stale(payment.party, payment.amount):
-                continue
-            holding, is_inflow = f"held({asset.code}, {party.code})", payment in inflows
-            if payment.amount != VALUE and payment.party != THIS:
-                expected = Value(f"{holding} {'-' if is_inflow else '+'} {amount.code}", "uint256", "")
-                words = (
-                    f"takes {amount.words} of {asset.name} from"
-                    if is_inflow
-                    else f"pays {amount.words} of {asset.name} to"
-                )
-                yield Fact(holding, expected, f"{words} {party.words}")
+            if asset and party and amount and is_alone and payment.amount != VALUE and payment.party != THIS:
+                holding = Value(f"held({asset.code}, {party.code})", "uint256", "", 2 + party.depth)
+                symbol, verb, preposition = ("-", "takes", "from") if payment in inflows else ("+", "pays", "to")
+                words = f"{verb} {amount.words} of {asset.name} {preposition} {party.words}"
+                yield Fact(holding, _moved(holding, symbol, amount), words, "payments")
+
+    def _result(self) -> Iterator[Fact]:
+        outputs = ",".join(each.source_type for each in self._function.abi.outputs)
+        if re.fullmatch(r"uint\d+", outputs) and self._effects.results and not self._effects.results[0].narrowed:
+            value = self._values.before_the_call(self._effects.results[0])
+            if value and value.type == "uint256":
+                returned = Value("abi.decode(lastResult, (uint256))", "uint256", "", 3)
+                yield Fact(returned, value, f"returns {value.words}", "result")
+
+
+def _moved(start: Value, symbol: str, amount: Value) -> Value:
+    return Value(f"{start.code} {symbol} {amount.code}", "uint256", "", 1 + max(start.depth, amount.depth))

@@ -1,4 +1,4 @@
-"""What a contract's own comments say about who may call a function, and about what a number counts."""
+"""What a contract's own comments say: sentence by sentence, about who may call, and about what a number counts."""
 
 import re
 
@@ -20,6 +20,11 @@ _CUMULATIVE = re.compile(
     r"|not (be )?(reduc|decreas|lower))",
     re.IGNORECASE,
 )
+
+
+def sentences(doc: str) -> list[str]:
+    prose = " ".join(re.sub(r"@(?:notice|dev|title)|@(?:param|return|custom|author|inheritdoc).*", " . ", doc).split())
+    return [each.strip() + "." for each in re.split(r"\s*\.(?:\s+|$)", prose) if len(each.split()) > 2]
 
 
 def is_open(function: Function) -> bool:

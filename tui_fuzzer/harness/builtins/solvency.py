@@ -93,7 +93,7 @@ def _owed_places(study: Study, asset: Term, payers: list[Function]) -> list[int]
         funded = {function: _is_funded(study, function, asset, owed) for function in _raisers(study, place)}
         # What an admin promises out of nothing is funded some other way.
         is_promised = any(
-            not paid and study.is_privileged(f) and not _lowers_any(study, f) for f, paid in funded.items()
+            not paid and study.is_privileged(f) and not study.effects(f).lowers_anything for f, paid in funded.items()
         )
         is_pot = not any(inflow.asset == asset for function in funded for inflow in study.inflows(function))
         return (all if is_pot else any)(funded.values()) and bool(funded) and not is_promised and drains(place)
@@ -101,10 +101,6 @@ def _owed_places(study: Study, asset: Term, payers: list[Function]) -> list[int]
     for _ in range(2):
         owed.update([place for place in written if is_owed(place)])
     return [place for place in written if place in owed]
-
-
-def _lowers_any(study: Study, function: Function) -> bool:
-    return any(write.change == "lower" for write in study.effects(function).writes)
 
 
 def _is_explained(effects: Effects, asset: Term, places: set[int | None]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tui_fuzzer.harness.builtins.access import find_payouts, find_restrictions
 from tui_fuzzer.harness.builtins.books import Bookkeeper
+from tui_fuzzer.harness.builtins.calculations import call_of, find_quotients, find_rounding_pairs
 from tui_fuzzer.harness.builtins.documentation import is_open
 from tui_fuzzer.harness.builtins.solvency import Debt, find_debts
 from tui_fuzzer.harness.builtins.standards import Standards
@@ -12,7 +13,7 @@ from tui_fuzzer.harness.builtins.sums import find_sums
 from tui_fuzzer.harness.decoding import decoding, slots_of
 from tui_fuzzer.harness.deploy.layout import Layout
 from tui_fuzzer.harness.handler import callable_functions, signature_of
-from tui_fuzzer.harness.model import GUESS_MARK, Deployment
+from tui_fuzzer.harness.model import GUESS_MARK, RESTATEMENT_MARK, Deployment
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.harness.study.terms import ETHER, SENDER, Term
@@ -33,7 +34,10 @@ def write_builtins(
     sums = [each for each in find_sums(study) if not (standards.erc20 and each.total.name == "totalSupply")]
     debts = find_debts(study, deployment)
     keepers = [(Bookkeeper(study, deployment, each), each.abi.signature in standards.functions) for each in changers]
-    books = [each for keeper, is_standard in keepers if (each := keeper.books(demands_only=is_standard))]
+    books = [each for keeper, is_standard in keepers for each in keeper.books(demands_only=is_standard)]
+    quotients = find_quotients(study)
+    exact = {each.function for each in quotients if each.rounding}
+    rounding_pairs = [pair for pair in find_rounding_pairs(study) if not {pair.down, pair.up} <= exact]
     owed = [quantity for debt in debts if debt.certain for quantity in debt.owed if quantity.keys == ("address",)]
     is_token = standards.erc721 or (standards.erc20 and standards.is_stored("balanceOf"))
     balances = [quantity for quantity in study.quantities if quantity.name == "balanceOf" and is_token]
@@ -56,6 +60,8 @@ def write_builtins(
         sums=sums,
         debts=debts,
         books=books,
+        quotients=quotients,
+        rounding_pairs=rounding_pairs,
         self_transfers=[
             found for keeper, is_standard in keepers if not is_standard and (found := keeper.self_transfer())
         ],
@@ -75,7 +81,9 @@ def write_builtins(
         has_assert=any(node["name"] == "assert" for f in functions for node in study.code(f, "Identifier")),
         own_setup=own_setup,
         guess=f"/// {GUESS_MARK}",
+        restates=f"/// {RESTATEMENT_MARK}",
         unique=unique,
+        call_of=call_of,
         capitalised=capitalised,
         signature_of=signature_of,
         decoding=decoding,
@@ -94,6 +102,8 @@ def write_builtins(
     covered = {(signature_of(each.function), fact.quantity) for each in books for fact in each.facts}
     covered |= {(signature_of(each.function), "demands") for each in books if each.demands}
     covered |= {(signature_of(each.function), "access") for each in restrictions}
+    covered |= {(function.abi.signature, "*") for function in exact}
+    covered |= {(each.abi.signature, "rounding") for pair in rounding_pairs for each in (pair.down, pair.up)}
     covered |= {(ANY_CALL, "solvency") for _ in debts}
     covered |= {(signature, "*") for signature in standards.functions}
     covered |= {(ANY_CALL, f"{each.total.name}={part.name}") for each in sums for part in each.parts}

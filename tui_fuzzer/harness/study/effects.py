@@ -39,8 +39,8 @@ class Guard:
     condition: Term
     """What must be true for the call to go on."""
     conditional: bool
-    late: bool
-    """Whether it reads something that the call has already changed."""
+    error: str
+    """Its message, or its custom error as `Name()`. Empty if it has neither."""
 
 
 @dataclass
@@ -74,6 +74,10 @@ class Effects:
     @property
     def written(self) -> set[int]:
         return {write.place for write in self.writes}
+
+    @property
+    def lowers_anything(self) -> bool:
+        return any(write.change == "lower" for write in self.writes)
 
     def writes_to(self, place: int | None, *changes: str) -> list[Write]:
         return [write for write in self.writes if write.place == place and (not changes or write.change in changes)]

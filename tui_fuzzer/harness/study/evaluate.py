@@ -2,12 +2,12 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from tui_fuzzer.harness.study.effects import Effects, Guard, Payment, Write
-from tui_fuzzer.harness.study.terms import ETHER, SENDER, THIS, TIME, VALUE, ZERO, Term, negated, operation
-from tui_fuzzer.solidity.ast import Node, type_string
+from tui_fuzzer.harness.study.terms import ETHER, SENDER, THIS, TIME, VALUE, ZERO, Term, negated, one_of, operation
+from tui_fuzzer.solidity.ast import Node, type_string, walk
 from tui_fuzzer.solidity.contract import Contract
 
 Scope = dict[int, Term]
@@ -17,7 +17,7 @@ _GLOBALS = {
     "tx.origin": SENDER,
     "msg.value": VALUE,
     "block.timestamp": TIME,
-    "block.number": TIME,
+    "block.number": replace(TIME, inexact=True),
 }
 _SAFE_MATH = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
 _ONE = Term("number", 1)
@@ -29,6 +29,7 @@ class Evaluator(ABC):
         self.program = contract.program
         self.effects = Effects()
         self.conditional = False
+        self.stale_reads = 0
 
     @abstractmethod
     def run(self, function: Node, arguments: Sequence[Term]) -> Term:
@@ -46,7 +47,7 @@ class Evaluator(ABC):
                 return self._member(node, scope)
             case {"nodeType": "IndexAccess"}:
                 base, key = self.term(node["baseExpression"], scope), self.term(node.get("indexExpression"), scope)
-                return Term("place", base.name, (*base.operands, key)) if base.place else operation("[]", base, key)
+                return self._read(base.place, base, key) if base.place else operation("[]", base, key)
             case {"nodeType": "BinaryOperation"}:
                 evaluate = self._perhaps if node["operator"] in ("&&", "||") else self.term
                 left = self.term(node["leftExpression"], scope)
@@ -65,10 +66,17 @@ class Evaluator(ABC):
                 return self._call(node, scope)
         return Term("other", node["id"])
 
-    def require(self, condition: Term) -> None:
+    def require(self, condition: Term, reason: Node | None) -> None:
+        """`reason` is the message, or the call of a custom error."""
         for part in condition.split("&&"):
             if not part.number:
-                self.effects.guards.append(Guard(part, self.conditional, bool(part.places & self.effects.written)))
+                self.effects.guards.append(Guard(part, self.conditional, _error_in(reason)))
+
+    def _read(self, place: int, base: Term = ZERO, *keys: Term) -> Term:
+        is_stale = place in self.effects.written or self.effects.opaque
+        self.stale_reads += is_stale
+        keys = (*base.operands, *keys) if base.place else keys
+        return Term("place", place, keys, inexact=base.inexact, stale=is_stale or base.stale)
 
     def _perhaps(self, node: Node, scope: Scope) -> Term:
         was_conditional, self.conditional = self.conditional, True
@@ -84,7 +92,7 @@ class Evaluator(ABC):
             return scope[declared["id"]]
         if declared.get("constant"):
             return self.term(declared["value"], {})
-        return Term("place" if declared.get("stateVariable") else "other", declared["id"])
+        return self._read(declared["id"]) if declared.get("stateVariable") else Term("other", declared["id"])
 
     def _member(self, node: Node, scope: Scope) -> Term:
         owner, member = node["expression"], node["memberName"]
@@ -99,14 +107,14 @@ class Evaluator(ABC):
         if member == "balance" and not declared:
             return Term("balance", "", (ETHER, base))
         if base.kind == "argument" and declared:
-            return Term("argument", f"{base.name}.{member}")
+            return Term("argument", f"{base.name}.{member}", inexact=base.inexact)
         # A member is the same place however it is reached: through a mapping, a pointer or a namespaced slot.
         if (
             declared
             and declared["nodeType"] == "VariableDeclaration"
             and (base.place or "storage" in type_string(owner))
         ):
-            return Term("place", declared["id"], base.operands if base.place else ())
+            return self._read(declared["id"], base)
         return operation(f".{member}", base)
 
     def _unary(self, node: Node, scope: Scope) -> Term:
@@ -114,7 +122,7 @@ class Evaluator(ABC):
         value = self.term(subject, scope)
         if symbol in ("++", "--"):
             self.assign(subject, operation(symbol[0], value, _ONE), scope)
-            return value
+            return replace(value, inexact=True) if node["prefix"] else value
         if symbol == "delete":
             self.assign(subject, ZERO, scope)
         return negated(value) if symbol == "!" else operation(symbol, value)
@@ -134,11 +142,13 @@ class Evaluator(ABC):
                     self.assign(item, item_of(value, index, len(left["components"])), scope)
         elif declared and not declared.get("stateVariable"):
             old = scope.get(declared["id"], value)
-            scope[declared["id"]] = operation("?", old, value) if self.conditional and old != ZERO else value
+            if self.conditional:
+                value = replace(value, inexact=True) if old == ZERO else one_of(old, value)
+            scope[declared["id"]] = value
+        elif _is_in_memory(left.get("expression") or left.get("baseExpression") or {}):
+            blur(scope, (name["referencedDeclaration"] for name in walk(left, "Identifier") if _is_in_memory(name)))
         elif (target := self.term(left, scope)).place:
-            holder = left.get("expression") or left.get("baseExpression")
-            if not (holder and type_string(holder).endswith(" memory")):
-                self._store(target, value, self._members(type_string(left), left))
+            self._store(target, value, self._members(type_string(left), left))
 
     def _store(self, target: Term, value: Term, members: Sequence[Node] = ()) -> None:
         for index, member in enumerate(members):
@@ -207,7 +217,7 @@ class Evaluator(ABC):
 
     def _primitive(self, node: Node, name: str, kind: str, arguments: list[Term], paid: bool) -> Term:
         if kind.startswith("t_function_require"):
-            self.require(arguments[0])
+            self.require(arguments[0], next(iter(node["arguments"][1:]), None))
         elif kind.startswith("t_function_arraypush") and arguments[0].place and len(arguments) == 2:
             element = Term("place", arguments[0].name, (*arguments[0].operands, operation(".length", arguments[0])))
             self._store(element, arguments[1], self._members(type_string(node["arguments"][0]), node["arguments"][0]))
@@ -254,6 +264,26 @@ def item_of(value: Term, index: int, count: int) -> Term:
         if value.is_operation(",") and len(value.operands) == count
         else operation(f"#{index}", value)
     )
+
+
+def blur(scope: Scope, variables: Iterable[int]) -> None:
+    """The variables change in a way that we do not follow."""
+    scope.update({each: replace(scope[each], inexact=True) for each in variables if each in scope})
+
+
+def _is_in_memory(node: Node) -> bool:
+    return type_string(node).endswith(" memory")
+
+
+def _error_in(reason: Node | None) -> str:
+    match reason:
+        case {"nodeType": "Literal", "value": str(message)}:
+            return message
+        case {"nodeType": "FunctionCall", "expression": callee} if "t_function_error" in str(
+            callee["typeDescriptions"]
+        ):
+            return f"{callee.get('memberName') or callee['name']}()"
+    return ""
 
 
 def _constant(node: Node) -> int | None:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from tui_fuzzer.harness.study.effects import Effects
-from tui_fuzzer.harness.study.evaluate import Evaluator, Scope, item_of
-from tui_fuzzer.harness.study.terms import ZERO, Term, negated, operation
+from tui_fuzzer.harness.study.evaluate import Evaluator, Scope, blur, item_of
+from tui_fuzzer.harness.study.terms import ZERO, Term, negated, one_of, operation
 from tui_fuzzer.solidity.ast import Node, walk
 from tui_fuzzer.solidity.contract import Contract
 
@@ -45,18 +45,21 @@ class _Follower(Evaluator):
             return operation(f"{function['name']}()", *arguments)
         outputs = function["returnParameters"]["parameters"]
         frame = _Frame({output["id"]: ZERO for output in outputs} | _bound(function, arguments))
-        was_conditional = self.conditional
+        was_conditional, stale_reads = self.conditional, self.stale_reads
         self._running.append(function["id"])
         self._modified(function, function["modifiers"], frame)
         self._running.pop()
         self.conditional = was_conditional
         named = [frame.scope[output["id"]] for output in outputs]
         results = frame.returned or [named[0] if len(named) == 1 else operation(",", *named)]
-        result = results[0] if len(results) == 1 else operation("?", *results)
+        result = results[0] if len(results) == 1 else one_of(*results)
         if outputs and any(walk(function["body"], "InlineAssembly")):
             result = operation(f"{function['name']}()", *arguments)
         is_getter = function["stateMutability"] == "view" and function["visibility"] in ("public", "external")
-        return replace(result, getter=function["id"], getter_arguments=tuple(arguments)) if is_getter else result
+        if not is_getter:
+            return result
+        is_stale = self.stale_reads > stale_reads or any(argument.stale for argument in arguments)
+        return replace(result, getter=function["id"], getter_arguments=tuple(arguments), stale=is_stale)
 
     def _is_foreign(self, function: Node) -> bool:
         return self.program.path_of(function) != self.program.path_of(self.program.node(self._running[0]))
@@ -107,6 +110,7 @@ class _Follower(Evaluator):
                 calls = {call["functionName"]["name"] for call in walk(node.get("AST"), "YulFunctionCall")}
                 self.effects.may_pay |= "AST" not in node or bool(calls & {"call", "delegatecall", "selfdestruct"})
                 self.effects.opaque |= self.effects.may_pay or "sstore" in calls
+                blur(frame.scope, list(frame.scope))
 
     def _branch(self, node: Node, frame: _Frame) -> None:
         condition = self.term(node["condition"], frame.scope)
@@ -116,11 +120,11 @@ class _Follower(Evaluator):
             self._statement(taken, frame)
         elif condition.number == 0 or negated(condition) in known:
             self._statement(other, frame)
-        elif _reverts(taken):
-            self.require(negated(condition))
+        elif refusal := _final_revert(taken):
+            self.require(negated(condition), _reason_for(refusal))
             self._statement(other, frame)
-        elif _reverts(other):
-            self.require(condition)
+        elif refusal := _final_revert(other):
+            self.require(condition, _reason_for(refusal))
             self._statement(taken, frame)
         else:
             self.effects.branches.append(condition)
@@ -138,10 +142,14 @@ def _bound(function: Node, arguments: Sequence[Term]) -> Scope:
     return {each["id"]: value for each, value in zip(function["parameters"]["parameters"], arguments, strict=False)}
 
 
-def _reverts(node: Node | None) -> bool:
+def _final_revert(node: Node | None) -> Node | None:
     match node:
         case {"nodeType": "Block", "statements": [*_, last]}:
-            return _reverts(last)
+            return _final_revert(last)
         case {"nodeType": "RevertStatement"} | {"expression": {"expression": {"name": "revert"}}}:
-            return True
-    return False
+            return node
+    return None
+
+
+def _reason_for(revert: Node) -> Node | None:
+    return revert.get("errorCall") or next(iter(revert["expression"]["arguments"]), None)

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -34,9 +34,14 @@ class Term:
     getter_arguments: tuple["Term", ...] = ()
     narrowed: bool = False
     """Whether it went through a cast that silently drops high bits."""
+    inexact: bool = False
+    """Whether it only stands for the value, as when a branch decides what a variable holds."""
+    stale: bool = False
+    """Whether any of it is read after the call may have changed it."""
     _hash: int = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "stale", self.stale or any(operand.stale for operand in self.operands))
         # Terms share their operands, so comparing them as trees could take exponential time.
         object.__setattr__(self, "_hash", hash((self.kind, str(self.name), self.operands)))
 
@@ -88,6 +93,15 @@ ZERO = Term("number", 0)
 
 
 def operation(symbol: str, *operands: Term) -> Term:
+    simplest = _simplified(symbol, operands)
+    return replace(simplest, inexact=True) if any(operand.inexact for operand in operands) else simplest
+
+
+def one_of(*values: Term) -> Term:
+    return replace(operation("?", *values), inexact=True)
+
+
+def _simplified(symbol: str, operands: tuple[Term, ...]) -> Term:
     numbers = [operand.number for operand in operands if operand.number is not None]
     if symbol in _ARITHMETIC and len(numbers) == len(operands) == 2:
         return Term("number", int(_ARITHMETIC[symbol](*numbers)))
@@ -106,6 +120,11 @@ def operation(symbol: str, *operands: Term) -> Term:
 
 
 def negated(condition: Term) -> Term:
+    opposite = _opposite(condition)
+    return replace(opposite, inexact=opposite.inexact or condition.inexact, stale=condition.stale)
+
+
+def _opposite(condition: Term) -> Term:
     if condition.number is not None:
         return Term("number", int(not condition.number))
     if condition.is_operation("!"):
