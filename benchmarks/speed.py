@@ -23,7 +23,7 @@ from tui_fuzzer.settings import Settings
 from tui_fuzzer.toolchain.solc import Compilers
 
 WALLET = CORPUS / "prepaid-wallet"
-EDITS = 5
+EDITS = 9
 TEST = """function testFuzz_topUp(uint256 amount) public {
         amount = bound(amount, 1, %d ether);
         vm.deal(address(0xA1), amount);

@@ -71,10 +71,15 @@ class Compilers:
         return native or install_once(folder, fill, self._cancel) / "soljson.js"
 
     def executable(self, version: str) -> Path:
+        warm = self.warm(version)
+        return warm.executable if warm else self.fetch(version)
+
+    def warm(self, version: str) -> WarmCompiler | None:
+        """None for a native compiler."""
         found = self.fetch(version)
         if found.suffix != ".js":
-            return found
+            return None
         # A stop ends the compiler, since it may be in the middle of a long job.
         if version not in self._warm or self._warm[version].process.poll() is not None:
             self._warm[version] = self._running.enter_context(warm_compiler(found, self._cancel))
-        return self._warm[version].executable
+        return self._warm[version]

@@ -5,13 +5,13 @@ import socket
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from tui_fuzzer.cancel import CancelToken
 from tui_fuzzer.errors import FuzzerError
-from tui_fuzzer.limits import MAX_FORGE_MEMORY_BYTES
+from tui_fuzzer.limits import MAX_COMPILE_SECONDS, MAX_FORGE_MEMORY_BYTES
 from tui_fuzzer.toolchain.node import find_node
 from tui_fuzzer.toolchain.process import kill_group, tethered
 
@@ -22,6 +22,11 @@ _SCRIPTS = Path(__file__).parent
 class WarmCompiler:
     executable: Path
     process: subprocess.Popen[bytes]
+    address: Path
+
+    def answer(self, request: str) -> str:
+        """What `executable` would print, without the cost of starting it."""
+        return _exchange(self.address, request)
 
 
 @contextmanager
@@ -47,16 +52,24 @@ def warm_compiler(soljson: Path, cancel: CancelToken) -> Iterator[WarmCompiler]:
             executable = folder / "solc"
             executable.write_text(f'#!/bin/sh\n[ "$1" = --version ] || exec {client}\necho {shlex.quote(version)}\n')
             executable.chmod(0o700)
-            yield WarmCompiler(executable, server)
+            yield WarmCompiler(executable, server, address)
+
+
+def _exchange(address: Path, request: str) -> str:
+    """Empty if the compiler is not there, or has ended."""
+    with suppress(OSError), socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(MAX_COMPILE_SECONDS)
+        connection.connect(str(address))
+        connection.sendall(request.encode())
+        connection.shutdown(socket.SHUT_WR)
+        return connection.makefile(encoding="utf-8").read()
+    return ""
 
 
 def _ask_version(address: Path, server: subprocess.Popen[bytes], cancel: CancelToken) -> str:
     while server.poll() is None:
-        with socket.socket(socket.AF_UNIX) as connection:
-            if connection.connect_ex(str(address)) == 0:
-                connection.shutdown(socket.SHUT_WR)
-                if version := connection.makefile().read().strip():
-                    return version
+        if version := _exchange(address, "").strip():
+            return version
         cancel.sleep(0.01)
     cancel.check()
     raise FuzzerError("Node.js could not load the WebAssembly solc.", "`tui-fuzzer doctor` checks the toolchain.")
