@@ -14,12 +14,15 @@ import time
 
 from benchmarks.projects import CORPUS, case_project, install_forge_std, make_project, plain_forge
 from benchmarks.results import Results, fuzz
+from tests.support.projects import opened
 from tests.support.scripted_ollama import ScriptedOllama, write
 from tui_fuzzer import events
 from tui_fuzzer.cancel import CancelToken
 from tui_fuzzer.mutation.measure import Mutation
 from tui_fuzzer.runs import new_run
 from tui_fuzzer.settings import Settings
+from tui_fuzzer.suite.builtins import Builtins
+from tui_fuzzer.suite.opening import Opener
 from tui_fuzzer.toolchain.solc import Compilers
 
 WALLET = CORPUS / "prepaid-wallet"
@@ -40,6 +43,10 @@ contract %s is Test {
 }
 """
 results = Results("speed")
+
+
+def ignore(_event):
+    pass
 
 
 def timed(action):
@@ -107,17 +114,15 @@ def part_rerun():
 
 def part_mutants():
     root = results.project("mutants")
-    session, run = engine(
-        root, case_project(root, CORPUS / "operator-bonds", "sound"), lambda _: None, model="none", seed=1
-    )
-    work = session._work
-    mutation = Mutation(work.judged(), lambda _: None)
-    numbers = range(1, len(mutation.planted.mutants) + 1)
-    together = len(numbers) / timed(lambda: mutation.trial(mutation.kept()).run(numbers))
-    trial, sample = mutation.trial(mutation.kept()), numbers[::4]
-    alone = len(sample) / timed(lambda: [trial.run_alone(number) for number in sample])
-    work.close()
-    run.close()
+    target = case_project(root, CORPUS / "operator-bonds", "sound")
+    with Compilers(CancelToken()) as compilers, opened(root, target, compilers) as (workspace, contract):
+        suite = Opener(workspace, Settings(seed=1), ignore, root / "run", [], reuses_passes=False).open(contract)
+        Builtins(suite, ignore, is_wanted=True).check()
+        mutation = Mutation(suite, ignore)
+        numbers = range(1, len(mutation.planted.mutants) + 1)
+        together = len(numbers) / timed(lambda: mutation.trial(mutation.kept()).run(numbers))
+        trial, sample = mutation.trial(mutation.kept()), numbers[::4]
+        alone = len(sample) / timed(lambda: [trial.run_alone(number) for number in sample])
     print(f"mutants per second: {together:.2f} against {alone:.2f} compiled one by one = {together / alone:.1f}")
 
 

@@ -5,7 +5,7 @@ import tui_fuzzer
 
 PACKAGE = Path(tui_fuzzer.__file__).parent
 LAYERS = [
-    "errors limits cancel text files templates settings results events commands signals",
+    "errors limits cancel text files failures templates settings results events commands signals",
     *"solidity toolchain foundry llm harness judge suite claims mutation agent session".split(),  # noqa: SIM905
     "config journal runs reports headless",
     "widgets",

@@ -8,6 +8,11 @@ from msgspec import Struct
 from tui_fuzzer.results import CallCount, Diagnostic, MutationScore, Property, Report, Tokens
 from tui_fuzzer.settings import Settings
 
+# The phases that other code acts on. Any other is only shown.
+IDLE = "idle"
+PAUSED = "paused"
+ASKING = "asking the model"
+
 
 class _Event(Struct, frozen=True, tag=True):
     pass

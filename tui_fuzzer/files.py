@@ -9,6 +9,8 @@ from pathlib import Path
 from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.limits import MAX_SOURCE_BYTES
 
+DEPENDENCY_FOLDERS = frozenset({"lib", "node_modules", "dependencies"})
+
 
 def read_source(path: Path) -> str:
     """The file's text with its own line endings, so that solc's byte offsets fit it."""

@@ -7,7 +7,6 @@ import time
 from typing import TextIO
 
 from tui_fuzzer import events
-from tui_fuzzer.reports.wording import standing
 from tui_fuzzer.results import Property
 from tui_fuzzer.text import counted, one_line, printable, shorten
 
@@ -71,9 +70,9 @@ class Log:
                     self._verdict(judged)
 
     def _verdict(self, judged: Property) -> None:
-        if self._standings.get(judged.name) != standing(judged):
-            self._standings[judged.name] = standing(judged)
-            self._line(standing(judged), one_line(f"{judged.name}: {judged.statement}"))
+        if self._standings.get(judged.name) != judged.standing:
+            self._standings[judged.name] = judged.standing
+            self._line(judged.standing, one_line(f"{judged.name}: {judged.statement}"))
 
     def _line(self, label: str, text: str) -> None:
         minutes, seconds = divmod(int(time.monotonic() - self._started), 60)

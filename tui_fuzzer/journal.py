@@ -6,18 +6,17 @@ import re
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 from msgspec.structs import replace
 
 from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.events import Event, RunStarted
+from tui_fuzzer.settings import Task
 
 FORMAT = 1
 """Raise it when an older release would misread a journal. New events, and fields with defaults, need no new format."""
-
-Task = Literal["fuzz", "skeleton", "mutate"]
 
 
 class _Header(msgspec.Struct):

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Status(StrEnum):
@@ -61,6 +62,15 @@ class Property(Struct, frozen=True, kw_only=True):
     dismissed: str | None = None
     """The user's reason. A dismissed failure does not count towards the outcome."""
 
+    @property
+    def standing(self) -> str:
+        """Its status, as the user is shown it."""
+        return "dismissed" if self.status.failed and self.dismissed is not None else self.status.value
+
+    @property
+    def is_finding(self) -> bool:
+        return self.status.failed and self.dismissed is None
+
 
 class CallCount(Struct, frozen=True):
     ok: int = 0
@@ -114,3 +124,21 @@ class Report(Struct, frozen=True, kw_only=True):
     properties: tuple[Property, ...]
     calls: dict[str, CallCount]
     mutants: MutationScore | None = None
+
+    def as_error(self, summary: str) -> "Report":
+        return replace(self, outcome=Outcome.ERROR, stop_reason=StopReason.ERROR, summary=summary)
+
+
+def blank_report(target: str) -> Report:
+    return Report(
+        target=target,
+        test_file=None,
+        outcome=Outcome.INCONCLUSIVE,
+        stop_reason=StopReason.STOPPED,
+        summary="Stopped before anything was tested.",
+        turns=0,
+        seconds=0,
+        tokens=Tokens(),
+        properties=(),
+        calls={},
+    )

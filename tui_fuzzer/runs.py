@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.events import DraftStreamed, Emit, Event, Notice, ReplyChunk, RunStarted
 from tui_fuzzer.foundry.root import STATE_FOLDER, absolute, locate_target, split_target, state_folder
-from tui_fuzzer.journal import Entry, Journal, Task, read_journal
-from tui_fuzzer.settings import Settings
+from tui_fuzzer.journal import Entry, Journal, read_journal
+from tui_fuzzer.settings import Settings, Task
 
 if TYPE_CHECKING:
     from tui_fuzzer.session import Session

@@ -8,6 +8,7 @@ DEFAULT_MODEL = "qwen2.5-coder:7b"
 NO_MODEL = "none"
 
 Mode = Literal["auto", "tools", "claims"]
+Task = Literal["fuzz", "skeleton", "mutate"]
 
 
 class Settings(Struct, frozen=True, kw_only=True):

@@ -119,11 +119,6 @@ def test_one_function_brings_only_the_code_that_it_runs(till):
     }
 
 
-def test_knows_what_the_constructor_runs(till):
-    planted = till[2]
-    assert {planted.mutants[n - 1].line for n in numbers_of(planted) if planted.in_constructor(n)} == {18}
-
-
 @given(st.data())
 def test_no_line_moves_and_each_switch_is_blamed_on_its_mutant(till, data):
     planted = till[2]

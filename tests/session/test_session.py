@@ -158,6 +158,17 @@ def test_a_change_of_function_narrows_the_task(root):
     assert "properties of `clear` only" in ollama.prompt()
 
 
+def test_the_model_is_not_asked_while_the_users_own_code_does_not_compile(root):
+    run(root, TARGET, task="skeleton")
+    broken = (root / TEST_FILE).read_text().replace("{}", "{\n    function test_mine() public { missing(); }\n}")
+    (root / TEST_FILE).write_text(broken)
+    with ScriptedOllama(write(adds("testFuzz_a"))) as ollama:
+        ran = run(root, TARGET, ollama, builtins=False)
+    assert (ran.report.outcome, ran.report.turns, ollama.chats) == ("inconclusive", 0, [])
+    assert "your part" in notices(ran.events)
+    assert (root / TEST_FILE).read_text() == broken
+
+
 def test_skeleton_writes_beside_a_foreign_file_and_stops(root):
     (root / "test").mkdir()
     (root / TEST_FILE).write_text("not ours")
@@ -178,4 +189,4 @@ def test_bad_input_gets_a_cause_and_a_remedy(root, target, changes, cause):
     assert report.outcome == report.stop_reason == "error"
     assert cause in report.summary
     assert "\n" in report.summary
-    assert "unexpectedly" not in report.summary
+    assert "Unexpected" not in report.summary

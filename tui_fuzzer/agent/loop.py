@@ -7,6 +7,7 @@ from tui_fuzzer.agent import prompts
 from tui_fuzzer.agent.conversation import Conversation
 from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.events import (
+    ASKING,
     DraftStreamed,
     Emit,
     Notice,
@@ -22,6 +23,7 @@ from tui_fuzzer.llm.budget import clip, request_tokens
 from tui_fuzzer.llm.client import Model, UnreadableToolCall
 from tui_fuzzer.llm.messages import Message, ToolCall
 from tui_fuzzer.llm.recovery import Recovered, draft_so_far, recover
+from tui_fuzzer.llm.tools import READ, TOOLS, WRITE
 from tui_fuzzer.results import Origin, Status
 from tui_fuzzer.solidity.members import Member
 from tui_fuzzer.suite.fingerprint import fingerprint
@@ -83,7 +85,7 @@ class ToolLoop:
             return None
         repeats, useless = self.habits.repeats, self.habits.useless_turns
         for call in recovered.calls[:_MAX_CALLS_PER_TURN]:
-            if call.name == prompts.WRITE and self._is_second_repeat(call):
+            if call.name == WRITE and self._is_second_repeat(call):
                 self.emit(Notice("The model repeated itself a second time, so the run ends.", "warning"))
                 return "loop"
             self._carry_out(call)
@@ -98,7 +100,7 @@ class ToolLoop:
         return None
 
     def _ask(self) -> Recovered:
-        self.emit(PhaseChanged("asking the model"))
+        self.emit(PhaseChanged(ASKING))
         reply_tokens = min(_MAX_REPLY_TOKENS, self.model.num_ctx // 5)
         text, draft = "", None
 
@@ -110,9 +112,7 @@ class ToolLoop:
                 self.emit(DraftStreamed(draft := so_far))
 
         try:
-            reply = self.model.chat(
-                self._messages(reply_tokens), max_tokens=reply_tokens, tools=prompts.TOOLS, on_text=on_text
-            )
+            reply = self.model.chat(self._messages(reply_tokens), max_tokens=reply_tokens, tools=TOOLS, on_text=on_text)
         except UnreadableToolCall:
             return Recovered("", (), prompts.UNREADABLE_CALL)
         recovered = recover(reply)
@@ -127,7 +127,7 @@ class ToolLoop:
         """The prompt's start changes only with a new finding, or when it must take over from old messages that go."""
         system = Message("system", prompts.SYSTEM)
         vocabulary = prompts.vocabulary(self.suite.judge.harness, self.suite.file.path)
-        fixed = request_tokens([system, Message("user", f"{vocabulary}\n\n{self._task}")], prompts.TOOLS)
+        fixed = request_tokens([system, Message("user", f"{vocabulary}\n\n{self._task}")], TOOLS)
         room = self.model.num_ctx - reply_tokens - fixed - 20
         opening_room = int(room * _OPENING_SHARE)
         has_dropped = self.conversation.make_room(room - opening_room)
@@ -143,10 +143,10 @@ class ToolLoop:
 
     def _carry_out(self, call: ToolCall) -> None:
         ok = True
-        if call.name == prompts.READ:
+        if call.name == READ:
             self.emit(ToolCalled(call.name, shorten(one_line(str(call.arguments["path"])), 200)))
             answer, ok = self._read(str(call.arguments["path"]))
-        elif call.name == prompts.WRITE:
+        elif call.name == WRITE:
             content = str(call.arguments["content"])
             self.emit(ToolCalled(call.name, counted(len(content.strip().splitlines()), "line")))
             answer, ok = self._write(content)

@@ -1,15 +1,7 @@
 """What the model is told in the tool loop."""
 
 from tui_fuzzer.harness.model import Harness
-from tui_fuzzer.llm.messages import Tool
-
-READ, WRITE, RUN = "read_file", "write_fuzz_test", "run_forge_test"
-
-TOOLS = (
-    Tool(READ, "Read one Solidity file of the project.", {"path": "Its path from the project root"}),
-    Tool(WRITE, "Write the test file. Forge then runs it.", {"content": "The whole file, or just the new functions"}),
-    Tool(RUN, "Run the test file again."),
-)
+from tui_fuzzer.llm.tools import WRITE
 
 SYSTEM = """You write Foundry fuzz tests that look for bugs in one Solidity contract.
 - Read the target first. Its source is below, and read_file opens what it imports.

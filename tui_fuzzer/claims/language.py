@@ -18,7 +18,6 @@ RELATION_WORDS: dict[Relation, str] = {
     "<": "is below",
     ">": "is above",
 }
-CONVERSE: dict[Relation, Relation] = {"==": "==", "<=": ">=", ">=": "<=", "<": ">", ">": "<"}
 _OPERATION_WORDS = {"+": "plus", "-": "minus", "*": "times", "/": "over"}
 
 
@@ -36,12 +35,8 @@ class Amount:
     quantities: tuple[str, ...] = ()
 
     def combined(self, symbol: str, other: "Amount") -> "Amount":
-        is_tighter = symbol in "+-"
-        left = (
-            f"({self.code})"
-            if self.is_compound and not is_tighter and (" + " in self.code or " - " in self.code)
-            else self.code
-        )
+        is_sum = self.is_compound and (" + " in self.code or " - " in self.code)
+        left = f"({self.code})" if is_sum and symbol in "*/" else self.code
         return Amount(
             f"{left} {symbol} {f'({other.code})' if other.is_compound else other.code}",
             f"{self.words} {_OPERATION_WORDS[symbol]} {other.words}",
@@ -63,7 +58,6 @@ class Key:
 CALLER = Key("call.caller", "caller")
 EACH = Key("account", "any account")
 ETHER_SENT = Amount("call.value", "the ether sent", "Value")
-RESULT = Amount("abi.decode(lastResult, (uint256))", "what it returns", "Result")
 
 
 def number(value: int) -> Amount:
@@ -153,8 +147,8 @@ class AfterCall:
 
 
 @dataclass(frozen=True)
-class Law:
-    """About a pure function, for the arguments of a call to it."""
+class _AboutArguments:
+    """A comparison that is made for the arguments of a call."""
 
     function: Function
     left: Amount
@@ -166,17 +160,14 @@ class Law:
         return f"{self.left.words} {RELATION_WORDS[self.relation]} {self.right.words}"
 
 
-@dataclass(frozen=True)
-class Refuses:
-    function: Function
-    left: Amount
-    relation: Relation
-    right: Amount
+class Law(_AboutArguments):
+    """It holds of a pure function."""
 
+
+class Refuses(_AboutArguments):
     @property
     def words(self) -> str:
-        condition = f"{self.left.words} {RELATION_WORDS[self.relation]} {self.right.words}"
-        return f"{self.function.abi.name} reverts when {condition}"
+        return f"{self.function.abi.name} reverts when {super().words}"
 
 
 @dataclass(frozen=True)

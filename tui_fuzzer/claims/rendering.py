@@ -38,14 +38,10 @@ def name_of(claim: Claim) -> str:
             label = f"Refuses{claim.left.label}{_LABELS[claim.relation]}{claim.right.label}"
         case RoundTrip():
             label = f"Then{capitalised(claim.back.abi.name)}Restores{claim.left.label}"
-        case Once() | Only():
-            label = (
-                "OnlyOnce"
-                if isinstance(claim, Once)
-                else f"Only{capitalised(claim.holder.name)}"
-                if claim.holder
-                else "RefusesStranger"
-            )
+        case Once():
+            label = "OnlyOnce"
+        case Only(holder=holder):
+            label = f"Only{capitalised(holder.name)}" if holder else "RefusesStranger"
     subject = "" if isinstance(claim, Always | Law) or not claim.function else f"{claim.function.abi.name}_"
     return f"testFuzz_{subject}{label[:1].lower()}{label[1:]}"[:80]
 

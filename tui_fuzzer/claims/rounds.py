@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 
 from tui_fuzzer.claims import english
 from tui_fuzzer.claims.language import Claim, Option
-from tui_fuzzer.claims.questions import Question, questions
+from tui_fuzzer.claims.question import Question
+from tui_fuzzer.claims.questions import questions
 from tui_fuzzer.claims.rendering import as_solidity, name_of, statement_of
 from tui_fuzzer.claims.translation import Meaning, meanings
 from tui_fuzzer.claims.vocabulary import Vocabulary
-from tui_fuzzer.events import Emit, PhaseChanged, ReplyFinished, RuleTranslated, ToolAnswered, ToolCalled
+from tui_fuzzer.events import ASKING, Emit, PhaseChanged, ReplyFinished, RuleTranslated, ToolAnswered, ToolCalled
 from tui_fuzzer.foundry.formatting import formatted
 from tui_fuzzer.harness.builtins.documentation import sentences
 from tui_fuzzer.harness.study.quantities import Quantity
@@ -162,7 +163,7 @@ class Rounds:
 
     def _answer(self, text: str, options: Sequence[str], remark: str = "") -> str:
         self.before_request()
-        self.emit(PhaseChanged("asking the model"))
+        self.emit(PhaseChanged(ASKING))
         self.emit(ToolCalled(QUESTION, text))
         listed = clip(f"{remark} {text}".strip(), _QUESTION_TOKENS // 2)
         # On a CPU, reading the options takes longer than answering. The schema holds a completion to them anyway.

@@ -7,8 +7,9 @@ from typing import NoReturn
 import click
 
 from tui_fuzzer.cli.commands import commands
-from tui_fuzzer.cli.failures import explained
 from tui_fuzzer.cli.json_file import record_usage_error
+from tui_fuzzer.cli.running import crash_log
+from tui_fuzzer.failures import explained
 from tui_fuzzer.headless import say
 from tui_fuzzer.results import Outcome
 
@@ -23,6 +24,6 @@ def main() -> NoReturn:
     except click.Abort:
         code = 128 + signal.SIGINT
     except Exception as error:
-        say(f"error: {explained(error)}", error=True)
+        say(f"error: {explained(error, crash_log())}", error=True)
         code = Outcome.ERROR.exit_code
     sys.exit(code)

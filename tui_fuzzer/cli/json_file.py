@@ -6,16 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.files import write_atomically
-from tui_fuzzer.reports.replay import blank_report
-from tui_fuzzer.results import Outcome, Report, StopReason
-
-
-def as_error(report: Report, summary: str) -> Report:
-    return replace(report, outcome=Outcome.ERROR, stop_reason=StopReason.ERROR, summary=summary)
+from tui_fuzzer.results import Report, blank_report
 
 
 def clear(path: Path) -> None:
@@ -50,7 +43,7 @@ def record_usage_error(arguments: Sequence[str], message: str) -> None:
     for flag, value in itertools.pairwise(words):
         if flag == "--json" and value.endswith(".json"):
             with suppress(FuzzerError):
-                save(Path(value), as_error(blank_report(""), message))
+                save(Path(value), blank_report("").as_error(message))
 
 
 def _is_stream(path: Path) -> bool:

@@ -9,17 +9,16 @@ from pathlib import Path
 
 from tui_fuzzer.cancel import CancelToken
 from tui_fuzzer.cli import json_file
-from tui_fuzzer.cli.failures import explained
 from tui_fuzzer.commands import Quit
 from tui_fuzzer.errors import FuzzerError, Stopped
+from tui_fuzzer.failures import explained
 from tui_fuzzer.foundry.root import project_root
 from tui_fuzzer.headless import Log, say
-from tui_fuzzer.journal import Task
-from tui_fuzzer.reports.replay import blank_report, replayed_report
+from tui_fuzzer.reports.replay import replayed_report
 from tui_fuzzer.reports.summary import summary
-from tui_fuzzer.results import Outcome, Report, StopReason
+from tui_fuzzer.results import Outcome, Report, StopReason, blank_report
 from tui_fuzzer.runs import Run, recorded_entries
-from tui_fuzzer.settings import Settings
+from tui_fuzzer.settings import Settings, Task
 from tui_fuzzer.signals import on_ending_signals
 
 Prepare = Callable[[CancelToken], Run | Settings]
@@ -48,10 +47,16 @@ def carry_out(request: Request, prepare: Prepare) -> int:
         except Stopped:
             report = blank_report(request.target)
         except Exception as error:
-            report = json_file.as_error(_found_so_far(request, run), explained(error))
+            report = _found_so_far(request, run).as_error(explained(error, crash_log()))
         code = _conclude(request, report, run)
     number = received.number or signalled
     return 128 + number if number else code
+
+
+def crash_log() -> Path:
+    from tui_fuzzer.toolchain.cache import cache_folder
+
+    return cache_folder() / "last-crash.txt"
 
 
 def surrounding_project(path: Path) -> Path | None:

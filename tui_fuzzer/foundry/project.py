@@ -36,10 +36,6 @@ class Project:
         root = project_root(path)
         return cls(root, read_config(root, cancel))
 
-    @property
-    def state_dir(self) -> Path:
-        return self.root / STATE_FOLDER
-
     def read(self, path: str) -> str:
         """One Solidity file of the project or its libraries. Anything else is refused, wherever links lead."""
         try:

@@ -4,11 +4,10 @@ import os
 from pathlib import Path
 
 from tui_fuzzer.errors import FuzzerError
-from tui_fuzzer.files import write_atomically
+from tui_fuzzer.files import DEPENDENCY_FOLDERS, write_atomically
 
 STATE_FOLDER = ".tui-fuzzer"
 _MARKERS = ("foundry.toml", "hardhat.config.js", "hardhat.config.cjs", "hardhat.config.ts")
-_DEPENDENCY_FOLDERS = {"lib", "node_modules", "dependencies"}
 
 
 def absolute(path: Path) -> Path:
@@ -27,7 +26,7 @@ def project_root(path: Path) -> Path:
         )
     root = roots[0]
     for outer in roots[1:]:
-        if not Path.cwd().is_relative_to(root) and _DEPENDENCY_FOLDERS.intersection(root.relative_to(outer).parts):
+        if not Path.cwd().is_relative_to(root) and DEPENDENCY_FOLDERS.intersection(root.relative_to(outer).parts):
             root = outer
     return root
 

@@ -17,7 +17,7 @@ from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.judge.actions import Actions, template
 from tui_fuzzer.judge.driver import Driver
 from tui_fuzzer.judge.steps import NOBODY, Step
-from tui_fuzzer.judge.survey import Testable
+from tui_fuzzer.judge.testable import Testable
 from tui_fuzzer.results import CallCount
 from tui_fuzzer.solidity.abi import selector_of
 from tui_fuzzer.solidity.contract import Function

@@ -1,50 +1,12 @@
 """Which expressions in a test can depend on the target."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
-from tui_fuzzer.solidity.ast import Node, Program, children, type_string, walk
+from tui_fuzzer.solidity.ast import Node, Program, type_string, walk, with_ancestors
+from tui_fuzzer.solidity.calls import callee_of, changes_state, is_outward, name_called
 
 _CONTROL = ("IfStatement", "TryStatement", "WhileStatement", "ForStatement", "Conditional")
-
-
-def callee_of(call: Node) -> Node:
-    callee: Node = call["expression"]
-    return callee["expression"] if callee["nodeType"] == "FunctionCallOptions" else callee
-
-
-def name_called(call: Node) -> str:
-    callee = callee_of(call)
-    return str(callee.get("memberName") or callee.get("name", ""))
-
-
-def kind_called(call: Node) -> str:
-    return str(callee_of(call).get("typeDescriptions", {}).get("typeIdentifier") or "")
-
-
-def is_cheatcode(call: Node) -> bool:
-    return bool(
-        re.search(r"\b(Vm\w*|Hevm|Cheat[cC]odes|console2?)\b", type_string(callee_of(call).get("expression") or {}))
-    )
-
-
-def is_outward(call: Node) -> bool:
-    """Whether it leaves the contract, for anything but a cheatcode."""
-    kind = kind_called(call)
-    kinds = (
-        "t_function_external",
-        "t_function_bare",
-        "t_function_creation",
-        "t_function_delegatecall",
-        "t_function_send",
-    )
-    return kind.startswith((*kinds, "t_function_transfer")) and not is_cheatcode(call)
-
-
-def changes_state(call: Node) -> bool:
-    kind = kind_called(call)
-    return bool(re.match(r"t_function_\w+?_(nonpayable|payable)", kind)) and not is_cheatcode(call)
 
 
 def wastes_a_prank(function: Node) -> bool:
@@ -59,12 +21,6 @@ def wastes_a_prank(function: Node) -> bool:
                 if any(is_outward(inner) for each in arguments for inner in walk(each, "FunctionCall")):
                     return True
     return False
-
-
-def with_ancestors(node: Node, above: tuple[Node, ...] = ()) -> Iterator[tuple[Node, tuple[Node, ...]]]:
-    yield node, above
-    for child in children(node):
-        yield from with_ancestors(child, (*above, node))
 
 
 class Dependence:

@@ -46,11 +46,9 @@ class Driver:
     """The test contract, as `path:Name`."""
     has_setup: bool
 
-    def replay(
-        self, cases: Sequence[Sequence[Step]], traced: bool = False, preludes: Sequence[bytes] = ()
-    ) -> list[Replay]:
+    def replay(self, cases: Sequence[Sequence[Step]], traced: bool = False) -> list[Replay]:
         """Each case starts afresh from `setUp`. Its last step decides."""
-        jobs = [self.job(steps=case, prelude=preludes[index] if preludes else b"") for index, case in enumerate(cases)]
+        jobs = [self.job(steps=case) for case in cases]
         return [_as_replay(result) for result in self.carry_out(jobs, Verbosity.TRACES if traced else Verbosity.LOGS)]
 
     def job(self, steps: Sequence[Step] = (), campaign: bytes = b"", prelude: bytes = b"") -> bytes:

@@ -14,7 +14,8 @@ from tui_fuzzer.judge.investigation import Investigator, Verdict
 from tui_fuzzer.judge.probes import read_probes
 from tui_fuzzer.judge.sites import Site
 from tui_fuzzer.judge.steps import SENDER, SUBJECT, Step
-from tui_fuzzer.judge.survey import Survey, Testable
+from tui_fuzzer.judge.survey import Survey
+from tui_fuzzer.judge.testable import Testable
 from tui_fuzzer.judge.wording import Catalogue
 from tui_fuzzer.results import CallCount, Status
 from tui_fuzzer.solidity.contract import Contract
@@ -51,18 +52,16 @@ class Examination:
         if stateful or always_explores:
             yield from self._explored(stateful)
 
-    def fuzz(self, testables: Sequence[Testable], env: Mapping[str, str] = {}) -> dict[str, TestResult]:
+    def _fuzz(self, testables: Sequence[Testable]) -> dict[str, TestResult]:
         names = [each.node["name"] for each in testables]
-        ran = self.scratch.test(
-            self.contract.name, only=names, seed=self.effort.seed, fuzz_runs=self.effort.runs, env=env
-        )
+        ran = self.scratch.test(self.contract.name, only=names, seed=self.effort.seed, fuzz_runs=self.effort.runs)
         return {result.signature: result for result in ran if result.contract == self.contract.label}
 
     def _investigator(self, handlers: Collection[str] = ()) -> Investigator:
         return Investigator(self.driver, self.survey, Catalogue(self.survey.build), handlers)
 
     def _fuzzed(self, testables: Sequence[Testable]) -> Iterator[tuple[Testable, Verdict]]:
-        results, investigator = self.fuzz(testables), self._investigator()
+        results, investigator = self._fuzz(testables), self._investigator()
         for testable in testables:
             assert testable.abi
             signature = testable.abi.signature

@@ -18,7 +18,8 @@ from tui_fuzzer.judge.driver import Driver, Replay
 from tui_fuzzer.judge.shrink import accounts_in, shrink, substituted, with_arguments
 from tui_fuzzer.judge.steps import SUBJECT, Step
 from tui_fuzzer.judge.story import tell
-from tui_fuzzer.judge.survey import Survey, Testable
+from tui_fuzzer.judge.survey import Survey
+from tui_fuzzer.judge.testable import Testable
 from tui_fuzzer.judge.triage import FAILED_ASSERT, Cause, misses_by_rounding, triage
 from tui_fuzzer.judge.wording import PLAIN_ACCOUNTS, Catalogue, Names
 from tui_fuzzer.results import Status

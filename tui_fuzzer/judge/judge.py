@@ -16,7 +16,8 @@ from tui_fuzzer.judge.driver import DRIVER_PATH, Driver, driver_source
 from tui_fuzzer.judge.examination import Effort, Examination
 from tui_fuzzer.judge.investigation import Verdict
 from tui_fuzzer.judge.reproduction import REPLAY_TEST, title_of, write_reproduction
-from tui_fuzzer.judge.survey import Survey, Testable
+from tui_fuzzer.judge.survey import Survey
+from tui_fuzzer.judge.testable import Testable
 from tui_fuzzer.results import CallCount, Diagnostic, Status
 from tui_fuzzer.solidity.names import unused
 

@@ -8,7 +8,8 @@ from tui_fuzzer.harness.model import Harness
 from tui_fuzzer.judge.inlining import inline, shaken, without_other_contracts
 from tui_fuzzer.judge.investigation import Failure
 from tui_fuzzer.judge.steps import NOBODY, SENDER, SUBJECT, Step, is_address, types_in
-from tui_fuzzer.judge.survey import Survey, Testable
+from tui_fuzzer.judge.survey import Survey
+from tui_fuzzer.judge.testable import Testable
 from tui_fuzzer.judge.triage import CHEATCODE_ERROR
 from tui_fuzzer.solidity.members import contracts_in, members_of, with_member, without
 from tui_fuzzer.solidity.names import capitalised

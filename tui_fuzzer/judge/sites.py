@@ -6,17 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tui_fuzzer.files import digest
-from tui_fuzzer.judge.dependence import (
-    Dependence,
-    callee_of,
-    changes_state,
-    is_outward,
-    kind_called,
-    name_called,
-    with_ancestors,
-)
+from tui_fuzzer.judge.dependence import Dependence
 from tui_fuzzer.judge.tautologies import Tautologies
-from tui_fuzzer.solidity.ast import Node, Program, span, type_string, walk
+from tui_fuzzer.solidity.ast import Node, Program, span, type_string, walk, with_ancestors
+from tui_fuzzer.solidity.calls import callee_of, changes_state, is_outward, kind_called, name_called
 
 Kind = Literal["assertion", "require", "expectation", "branch", "try", "success"]
 

@@ -2,66 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from tui_fuzzer.files import digest
 from tui_fuzzer.foundry.build import Build
-from tui_fuzzer.harness.model import GUESS_MARK, RESTATEMENT_MARK, Harness
-from tui_fuzzer.judge.dependence import Dependence, callee_of, changes_state, is_outward, name_called, wastes_a_prank
+from tui_fuzzer.harness.model import Harness
+from tui_fuzzer.judge.dependence import Dependence, wastes_a_prank
 from tui_fuzzer.judge.probes import instrumented
 from tui_fuzzer.judge.sites import Site, find_sites
+from tui_fuzzer.judge.testable import Form, Testable, has_rule_modifier
 from tui_fuzzer.solidity.abi import AbiFunction
-from tui_fuzzer.solidity.ast import Node, documentation, span, type_string, walk
+from tui_fuzzer.solidity.ast import Node, span, type_string, walk
+from tui_fuzzer.solidity.calls import callee_of, changes_state, is_outward, name_called
 from tui_fuzzer.solidity.contract import Contract
 from tui_fuzzer.solidity.members import TEST_PREFIXES, members_of, without, without_comments
-from tui_fuzzer.solidity.names import words
-from tui_fuzzer.text import one_line, shorten
 
-Form = Literal["plain", "state", "call", "end", "handler"]
 _HANDLER_CALLS = {"perform", "hasEffect", "canSucceed", "playCalls", "nextCall", "randomCall"}
-
-
-@dataclass(frozen=True, eq=False)
-class Testable:
-    """`plain` tests are forge's to fuzz. The others are checked in one campaign: after each call, on a call, at the end
-    of a run, or inside a handler's function."""
-
-    __test__ = False
-
-    name: str
-    contract: Contract
-    node: Node
-    abi: AbiFunction | None
-    form: Form
-    sites: tuple[Site, ...]
-    about: str = ""
-    """For `call`, the signature that it is about. Empty for any."""
-    defect: str = ""
-    """Why forge would not run it."""
-    touches_target: bool = True
-    may_swallow: bool = False
-    """Whether every call that could change state is one whose revert it ignores."""
-    wastes_prank: bool = False
-
-    @property
-    def statement(self) -> str:
-        doc = re.split(r"@(?:dev|param|custom)|\n\s*From\b", documentation(self.node))[0].replace("@notice", "")
-        fallback = " ".join(words(re.sub(r"^(testFuzz|test|invariant)_?", "", self.node["name"]))).capitalize() + "."
-        return shorten(one_line(doc) or fallback, 400)
-
-    @property
-    def is_rule(self) -> bool:
-        return _is_rule(self.node)
-
-    @property
-    def is_guess(self) -> bool:
-        return self.is_restatement or GUESS_MARK in documentation(self.node)
-
-    @property
-    def is_restatement(self) -> bool:
-        return RESTATEMENT_MARK in documentation(self.node)
 
 
 class Survey:
@@ -181,7 +137,7 @@ class Survey:
             return "end" if node["name"] == "afterInvariant" else "state", ""
         parameters = node["parameters"]["parameters"]
         takes_a_seed = [type_string(each) for each in parameters] == ["uint256"]
-        if not (_is_rule(node) and self.inherits_handler(contract) and takes_a_seed):
+        if not (has_rule_modifier(node) and self.inherits_handler(contract) and takes_a_seed):
             return "plain", ""
         uses = [
             each for each in walk(node["body"], "Identifier") if each["referencedDeclaration"] == parameters[0]["id"]
@@ -243,10 +199,6 @@ def _is_test(node: Node) -> bool:
     return (
         node["nodeType"] == "FunctionDefinition" and node["name"].startswith(TEST_PREFIXES) and bool(node.get("body"))
     )
-
-
-def _is_rule(node: Node) -> bool:
-    return any(each["modifierName"].get("name") == "rule" for each in node["modifiers"])
 
 
 def _only_gathers(node: Node) -> bool:

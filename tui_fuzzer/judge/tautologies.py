@@ -1,7 +1,7 @@
 """Assertions that are true, or false, whatever the target does."""
 
-from tui_fuzzer.judge.dependence import changes_state, is_cheatcode, name_called
 from tui_fuzzer.solidity.ast import Node, Program, span, type_string, walk
+from tui_fuzzer.solidity.calls import changes_state, is_cheatcode, name_called
 
 _RELATIONS = {
     "Eq": "==",

@@ -17,10 +17,10 @@ from tui_fuzzer.llm.recovery_solidity import (
     tidied,
     unescaped,
 )
+from tui_fuzzer.llm.tools import READ, RUN, TOOLS, WRITE
 from tui_fuzzer.text import one_line, shorten
 
-_READ, _WRITE, _RUN = "read_file", "write_fuzz_test", "run_forge_test"
-_PARAMETER = {_READ: "path", _WRITE: "content", _RUN: None}
+_PARAMETER = {tool.name: next(iter(tool.parameters), None) for tool in TOOLS}
 _NAME_KEYS = ("name", "function", "tool", "tool_name", "function_name", "action")
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "params", "input", "action_input")
 _WRAPPER_KEYS = ("function", "function_call", "tool_call", "tool_calls")
@@ -39,7 +39,7 @@ _START = re.compile(
 _OPENING_QUOTE = r"(?P<quote>\"\"\"|'''|[\"'`])"
 _ARGUMENT = re.compile(rf"""\b(?:content|path)["']?\s*:\s*{_OPENING_QUOTE}""")
 _PYTHON_ARGUMENT = re.compile(rf"\(\s*(?:\{{?\s*[\"']?\w+[\"']?\s*[=:]\s*)?{_OPENING_QUOTE}")
-_DRAFT = re.compile(rf"""(?:\bcontent(?P<nested>\\)?["']?\s*[:=]|{_WRITE}\()\s*\\?{_OPENING_QUOTE}""")
+_DRAFT = re.compile(rf"""(?:\bcontent(?P<nested>\\)?["']?\s*[:=]|{WRITE}\()\s*\\?{_OPENING_QUOTE}""")
 # Both keep a reply that has run away from costing quadratic time.
 _MOST_STARTS = 100
 _MOST_ENDINGS = 40
@@ -85,8 +85,8 @@ def recover(reply: Reply) -> Recovered:
     checked = [_checked(each) for each in _with_solidity_as_write(attempts)]
     calls = [each for each in checked if isinstance(each, ToolCall)]
     malformed = next((each for each in checked if isinstance(each, str)), None)
-    if reply.cut and (malformed or not calls or any(call.name == _WRITE for call in calls)):
-        calls, malformed = [call for call in calls if call.name == _READ], _CUT_OFF
+    if reply.cut and (malformed or not calls or any(call.name == WRITE for call in calls)):
+        calls, malformed = [call for call in calls if call.name == READ], _CUT_OFF
     distinct = tuple(call for index, call in enumerate(calls) if calls[index - 1 : index] != [call])
     return Recovered(re.sub(r"\n\s*\n", "\n\n", prose).strip(), distinct, malformed)
 
@@ -126,8 +126,8 @@ def _json(text: str, start: re.Match[str]) -> tuple[int, list[_Attempt]]:
         name = re.compile(rf"\b({_TOOL})\b").search(text, start.start())
     if not name:
         return start.end(), [None] if re.search(r"""arguments["']?\s*:""", text[start.start() :]) else []
-    if name[0] == _RUN:
-        return name.end() + len(re.split(r"[\n<]|(?<=\}),", text[name.end() :])[0]), [ToolCall(_RUN)]
+    if name[0] == RUN:
+        return name.end() + len(re.split(r"[\n<]|(?<=\}),", text[name.end() :])[0]), [ToolCall(RUN)]
     return _salvaged(text, name[0], _ARGUMENT.search(text, start.start()))
 
 
@@ -160,7 +160,7 @@ def _as_arguments(value: object) -> dict[str, object]:
 
 def _python(text: str, start: re.Match[str]) -> tuple[int, list[_Attempt]]:
     name = start["python"]
-    if name == _RUN or not text.startswith("(", start.end()):
+    if name == RUN or not text.startswith("(", start.end()):
         return start.end() + 2 * text.startswith("()", start.end()), [ToolCall(name)]
     return _salvaged(text, name, _PYTHON_ARGUMENT.match(text, start.end()))
 
@@ -215,10 +215,10 @@ def _with_solidity_as_write(attempts: list[_Attempt]) -> list[ToolCall | None]:
     """Solidity outside any call is the write, unless a call brought its own."""
     blocks = [each.text for each in attempts if isinstance(each, _Solidity)]
     calls = [each for each in attempts if not isinstance(each, _Solidity)]
-    if not blocks or any(call and call.name == _WRITE and is_test(_argument(call, "content")) for call in calls):
+    if not blocks or any(call and call.name == WRITE and is_test(_argument(call, "content")) for call in calls):
         return calls
-    others = [call for call in calls if not call or call.name != _WRITE]
-    return [ToolCall(_WRITE, {"content": merged(blocks)}), *others]
+    others = [call for call in calls if not call or call.name != WRITE]
+    return [ToolCall(WRITE, {"content": merged(blocks)}), *others]
 
 
 def _checked(call: ToolCall | None) -> ToolCall | str:
@@ -227,13 +227,13 @@ def _checked(call: ToolCall | None) -> ToolCall | str:
         return _UNREADABLE
     name = call.name.strip().removeprefix("functions.")
     if name not in _PARAMETER:
-        return f"There is no tool {shorten(one_line(name), 40)}. The tools are {_READ}, {_WRITE} and {_RUN}."
+        return f"There is no tool {shorten(one_line(name), 40)}. The tools are {READ}, {WRITE} and {RUN}."
     if (parameter := _PARAMETER[name]) is None:
         return ToolCall(name)
     value = _argument(call, parameter)
     if not value.strip():
         return f'{name} needs the argument "{parameter}", as one string.'
-    return ToolCall(name, {parameter: tidied(value) if name == _WRITE else value.strip()})
+    return ToolCall(name, {parameter: tidied(value) if name == WRITE else value.strip()})
 
 
 def _argument(call: ToolCall, parameter: str) -> str:

@@ -13,10 +13,9 @@ from tui_fuzzer.solidity.syntax import apply_edits, line_at
 class Planted:
     """Mutants are numbered from 1. In a switched file, `vm.coinbase(address(uint160(n)))` selects one, and 0 none."""
 
-    def __init__(self, source: str, faults: Sequence[Fault], construction: set[int]) -> None:
+    def __init__(self, source: str, faults: Sequence[Fault]) -> None:
         self._source = source
         self._faults = dict(enumerate(faults, start=1))
-        self._construction = construction
         self.mutants = tuple(
             Mutant(line=line_at(source, fault.edit.start), original=fault.original, replacement=fault.replacement)
             for fault in faults
@@ -28,10 +27,6 @@ class Planted:
 
     def switchable(self, number: int) -> bool:
         return can_switch(self._faults[number])
-
-    def in_constructor(self, number: int) -> bool:
-        """Whether a constructor runs the mutated code, so that it must be selected before the target is deployed."""
-        return self._faults[number].function["id"] in self._construction
 
     def switched(self, numbers: Iterable[int]) -> str:
         """The target's file with all of these switchable mutants."""
@@ -71,9 +66,7 @@ def plant(target: Contract, only: Function | None) -> Planted:
     code = run_by(_matching(entries, only) if only else [*entries, *constructors])
     faults = (fault for function in code.values() for fault in Faults(program, function))
     distinct = {fault.edit: fault for fault in faults}
-    return Planted(
-        program.sources[target.path], [distinct[edit] for edit in sorted(distinct)], set(run_by(constructors))
-    )
+    return Planted(program.sources[target.path], [distinct[edit] for edit in sorted(distinct)])
 
 
 def _is_live(target: Contract, function: Node) -> bool:

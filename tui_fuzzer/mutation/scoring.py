@@ -12,7 +12,8 @@ from tui_fuzzer.judge.actions import discover
 from tui_fuzzer.judge.campaign import Campaign, NotDeployed
 from tui_fuzzer.judge.driver import Driver
 from tui_fuzzer.judge.judge import Judge
-from tui_fuzzer.judge.survey import Survey, Testable
+from tui_fuzzer.judge.survey import Survey
+from tui_fuzzer.judge.testable import Testable
 from tui_fuzzer.mutation.plant import Planted
 from tui_fuzzer.solidity.abi import selector_of
 from tui_fuzzer.solidity.contract import Contract

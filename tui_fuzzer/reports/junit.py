@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from tui_fuzzer.reports.wording import explanation, findings, standing
+from tui_fuzzer.reports.wording import explanation, findings
 from tui_fuzzer.results import Outcome, Report, Status
 from tui_fuzzer.text import one_line
 
@@ -17,7 +17,7 @@ def as_junit(report: Report) -> str:
             failure = SubElement(case, "failure", type=judged.status.value, message=one_line(judged.statement))
             failure.text = "\n".join(explanation(judged))
         elif judged.status != Status.HOLDS:
-            SubElement(case, "skipped", message=one_line(f"{standing(judged)}: {judged.dismissed or judged.evidence}"))
+            SubElement(case, "skipped", message=one_line(f"{judged.standing}: {judged.dismissed or judged.evidence}"))
     # Without a case of its own, a run that proved nothing would show as all green.
     if report.outcome in (Outcome.ERROR, Outcome.INCONCLUSIVE):
         case = SubElement(suite, "testcase", name="run", classname=target)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from tui_fuzzer.reports.wording import explanation, findings, mutant_line, score_line, standing
+from tui_fuzzer.reports.wording import explanation, findings, mutant_line, score_line
 from tui_fuzzer.results import Property, Report
 from tui_fuzzer.text import counted, one_line
 
@@ -19,7 +19,7 @@ def as_markdown(report: Report) -> str:
         blocks += [f"## {finding.status.capitalize()}: {_plain(finding.name)}"]
         blocks += [_verbatim([one_line(finding.statement), *explanation(finding)])]
     if report.properties:
-        rows = [(each.name, standing(each), each.origin, each.statement, _why(each)) for each in report.properties]
+        rows = [(each.name, each.standing, each.origin, each.statement, _why(each)) for each in report.properties]
         blocks += ["## Properties", _table(("Property", "Status", "Origin", "Statement", "Evidence"), rows)]
     if report.calls:
         calls = [(name, f"{count.ok:,}", f"{count.reverted:,}") for name, count in report.calls.items()]

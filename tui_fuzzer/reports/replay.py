@@ -14,22 +14,7 @@ from tui_fuzzer.events import (
     TurnStarted,
 )
 from tui_fuzzer.journal import Entry
-from tui_fuzzer.results import Outcome, Report, Status, StopReason, Tokens
-
-
-def blank_report(target: str) -> Report:
-    return Report(
-        target=target,
-        test_file=None,
-        outcome=Outcome.INCONCLUSIVE,
-        stop_reason=StopReason.STOPPED,
-        summary="Stopped before anything was tested.",
-        turns=0,
-        seconds=0,
-        tokens=Tokens(),
-        properties=(),
-        calls={},
-    )
+from tui_fuzzer.results import Outcome, Report, Status, StopReason, Tokens, blank_report
 
 
 def replayed_report(entries: Sequence[Entry]) -> Report:

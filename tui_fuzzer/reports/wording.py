@@ -6,20 +6,14 @@ from tui_fuzzer.results import Mutant, MutationScore, Property, Report, Status
 from tui_fuzzer.text import one_line
 
 
-def standing(judged: Property) -> str:
-    return "dismissed" if judged.status.failed and judged.dismissed is not None else judged.status
-
-
 def findings(report: Report) -> list[Property]:
     """The failures that nobody has dismissed, the broken ones first."""
-    return [
-        each for status in (Status.BROKEN, Status.SUSPECT) for each in report.properties if standing(each) == status
-    ]
+    return [each for status in (Status.BROKEN, Status.SUSPECT) for each in report.properties if each.standing == status]
 
 
 def tally(report: Report) -> str:
     """Such as `4 holds, 1 broken`."""
-    counts = Counter(standing(each) for each in report.properties)
+    counts = Counter(each.standing for each in report.properties)
     return ", ".join(f"{counts[name]} {name}" for name in (*Status, "dismissed") if counts[name])
 
 

@@ -9,7 +9,7 @@ from tui_fuzzer import commands
 from tui_fuzzer.cancel import CancelToken
 from tui_fuzzer.commands import Command
 from tui_fuzzer.errors import FuzzerError, Stopped
-from tui_fuzzer.events import Emit, Notice, PhaseChanged
+from tui_fuzzer.events import PAUSED, Emit, Notice, PhaseChanged
 from tui_fuzzer.results import StopReason
 from tui_fuzzer.session.inbox import Inbox
 from tui_fuzzer.session.progress import Progress
@@ -61,7 +61,7 @@ class Desk:
         while self._is_paused or not self._arrivals.empty():
             self._cancel.check()
             if self._is_paused and self._arrivals.empty():
-                self._emit(PhaseChanged("paused"))
+                self._emit(PhaseChanged(PAUSED))
             command = self._arrivals.get()
             if isinstance(command, commands.Stop | commands.Quit):
                 self._arrivals.put(command)  # For `wait`, which lifts the stop.

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from tui_fuzzer import events
 from tui_fuzzer.agent.conversation import Conversation
 from tui_fuzzer.agent.loop import Habits
-from tui_fuzzer.agent.prompts import WRITE
 from tui_fuzzer.claims.rounds import QUESTION
+from tui_fuzzer.llm.tools import WRITE
 from tui_fuzzer.results import Property, Tokens
 from tui_fuzzer.suite.fingerprint import fingerprint
 

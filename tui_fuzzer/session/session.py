@@ -2,11 +2,8 @@
 
 import random
 import time
-import traceback
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import Literal
 
 from msgspec.structs import replace
 
@@ -14,17 +11,15 @@ from tui_fuzzer.agent.conversation import Conversation
 from tui_fuzzer.cancel import CancelToken
 from tui_fuzzer.commands import Command
 from tui_fuzzer.errors import FuzzerError, Stopped
-from tui_fuzzer.events import Emit, Event, Notice, PhaseChanged, RunEnded, RunStarted
-from tui_fuzzer.files import write_atomically
+from tui_fuzzer.events import ASKING, IDLE, Emit, Event, Notice, PhaseChanged, RunEnded, RunStarted
+from tui_fuzzer.failures import explained
 from tui_fuzzer.results import Outcome, Report, StopReason
 from tui_fuzzer.session.desk import Desk
 from tui_fuzzer.session.inbox import Inbox
 from tui_fuzzer.session.progress import Progress
 from tui_fuzzer.session.work import Work
-from tui_fuzzer.settings import NO_MODEL, Settings
+from tui_fuzzer.settings import NO_MODEL, Settings, Task
 from tui_fuzzer.suite.outcome import conclude
-
-_IDLE = "idle"
 
 
 class Session:
@@ -38,7 +33,7 @@ class Session:
         run_folder: Path,
         interactive: bool,
         history: Sequence[Event] = (),
-        task: Literal["fuzz", "skeleton", "mutate"] = "fuzz",
+        task: Task = "fuzz",
     ) -> None:
         # With a model, time goes to new properties. With none, or a chosen seed, fuzzing again is the point.
         reuses_passes = settings.model != NO_MODEL and settings.seed is None
@@ -90,7 +85,7 @@ class Session:
     def _emit(self, event: Event) -> None:
         self._progress.follow(event)
         if isinstance(event, PhaseChanged):
-            if event.phase == self._phase != _IDLE:
+            if event.phase == self._phase != IDLE:
                 return
             self._phase = event.phase
         self._last_event = event
@@ -107,7 +102,7 @@ class Session:
         if reason:
             self._reason, self._error = reason, error
         report = self._report(self._error)
-        self._emit(PhaseChanged(_IDLE))
+        self._emit(PhaseChanged(IDLE))
         if last and not reason and replace(report, seconds=last.seconds) == last:
             return last
         self._emit(RunEnded(report))
@@ -120,28 +115,21 @@ class Session:
             self._after_stop()
             return StopReason.STOPPED, ""
         except FuzzerError as failure:
-            if self._phase == "asking the model":
+            if self._phase == ASKING:
                 self._work.disconnect()
             return StopReason.ERROR, str(failure)
         except OSError as failure:
             cause = f"{failure.strerror or failure}: {failure.filename or 'a file'}."
             return StopReason.ERROR, f"{cause}\nCheck the free space and the permissions."
         except Exception as failure:
-            return StopReason.ERROR, self._explain_fault(failure)
+            return StopReason.ERROR, explained(failure, self._run_folder / "error.log")
 
     def _after_stop(self) -> None:
         connection = self._work.connection
-        if connection and self._phase == "asking the model" and not self._desk.is_quitting:
+        if connection and self._phase == ASKING and not self._desk.is_quitting:
             connection.server.interrupt()
             if not connection.server.owned:
                 self._emit(Notice("Stopped. The Ollama server may work on at the last prompt for a while."))
-
-    def _explain_fault(self, failure: Exception) -> str:
-        log = self._run_folder / "error.log"
-        with suppress(FuzzerError):
-            write_atomically(log, traceback.format_exc())
-        cause = f"tui-fuzzer failed unexpectedly: {type(failure).__name__}: {failure}"
-        return f"{cause}\nThe details, for a bug report, are in {log}."
 
     def _report(self, error: str) -> Report:
         suite, progress, score = self._work.suite, self._progress, self._work.score

@@ -129,9 +129,12 @@ class Work:
         """Lets the model propose until something ends the run. `known` counterexamples do not."""
         while True:
             between()
-            self.judged()
+            suite = self.judged()
             if self.broken() - known and not self.settings.keep_going:
                 return StopReason.COUNTEREXAMPLE
+            if suite.awaits_user:
+                self._emit(Notice(f"No test can be added until your part of {suite.file.path} compiles.", "warning"))
+                return StopReason.FINISHED
             proposer = self._ready_proposer()
             if not (proposer and proposer.has_more):
                 return StopReason.FINISHED

@@ -26,6 +26,12 @@ def walk(node: Node | None, *node_types: str) -> Iterator[Node]:
         waiting.extend(children(current))
 
 
+def with_ancestors(node: Node, above: tuple[Node, ...] = ()) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+    yield node, above
+    for child in children(node):
+        yield from with_ancestors(child, (*above, node))
+
+
 def span(node: Node) -> tuple[int, int]:
     """Start and end, in bytes."""
     start, length, _ = map(int, node["src"].split(":"))

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from tui_fuzzer.files import DEPENDENCY_FOLDERS
 from tui_fuzzer.solidity.ast import Node, documentation, walk
 from tui_fuzzer.solidity.contract import Contract, Function
 from tui_fuzzer.solidity.members import without_comments
@@ -99,7 +100,7 @@ def _is_from_a_library(contract: Contract, node: Node) -> bool:
     """Its signature is enough: models know the common bases, and on a CPU each 100 tokens take seconds to read."""
     folder, own = (path.partition("/")[0] for path in (contract.program.path_of(node), contract.path))
     has_own_code = any(member.get("kind") == "function" for member in contract.node["nodes"])
-    return folder != own and folder in ("lib", "node_modules", "dependencies") and has_own_code
+    return folder != own and folder in DEPENDENCY_FOLDERS and has_own_code
 
 
 def _natspec(doc: str) -> str:

@@ -9,7 +9,8 @@ from tui_fuzzer.foundry.target import describe_errors
 from tui_fuzzer.harness.builtins.observed import LIVENESS, Observed, often_successful
 from tui_fuzzer.harness.generate import with_observed
 from tui_fuzzer.judge.judge import Judge
-from tui_fuzzer.judge.survey import Survey, Testable
+from tui_fuzzer.judge.survey import Survey
+from tui_fuzzer.judge.testable import Testable
 from tui_fuzzer.results import Property, Status
 from tui_fuzzer.suite.feedback import forge_text
 from tui_fuzzer.suite.suite import Suite

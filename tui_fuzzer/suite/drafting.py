@@ -130,15 +130,12 @@ class Drafter:
         if errors:
             raise self._rejection(text, errors, by_guard=errors[0].code == guard.REFUSED)
 
-    def _innermost(self, text: str, error: Diagnostic) -> Member | None:
-        return next((each for each in reversed(parts_of(text)) if _holds(each, error)), None)
-
     def _is_users(self, text: str, error: Diagnostic) -> bool:
-        part = self._innermost(text, error)
+        part = innermost(text, error)
         return bool(error.end and part and part.text_digest in self._protection.users)
 
     def _is_protected(self, text: str, error: Diagnostic) -> bool:
-        part = self._innermost(text, error)
+        part = innermost(text, error)
         return bool(part and self._protection.covers(part))
 
     def _rejection(self, text: str, errors: Sequence[Diagnostic], by_guard: bool = False) -> Rejected:
@@ -156,6 +153,10 @@ def taken_back(text: str, members: Sequence[Member], earlier: str) -> str:
         else:
             text = without(text, [member])
     return text
+
+
+def innermost(text: str, error: Diagnostic) -> Member | None:
+    return next((each for each in reversed(parts_of(text)) if _holds(each, error)), None)
 
 
 def _holds(member: Member, error: Diagnostic) -> bool:

@@ -17,7 +17,7 @@ from tui_fuzzer.judge.judge import Judge
 from tui_fuzzer.judge.survey import Survey
 from tui_fuzzer.results import Diagnostic, Origin, Property, Status
 from tui_fuzzer.solidity.members import Member, members_of, parts_of
-from tui_fuzzer.suite.drafting import Draft, Drafter, Rejected, taken_back
+from tui_fuzzer.suite.drafting import Draft, Drafter, Rejected, innermost, taken_back
 from tui_fuzzer.suite.feedback import for_model, forge_text
 from tui_fuzzer.suite.hints import explain
 from tui_fuzzer.suite.ledger import Provenance
@@ -44,6 +44,8 @@ class Suite:
         self.judged_text: str | None = None
         self.problem = ""
         """Why the file as it stands does not compile."""
+        self.awaits_user = False
+        """Whether that is in a part which the model may not change."""
         self.is_news_to_the_model = not file.is_new and versions[-1:] != [file.text] and bool(members_of(file.text))
         self._is_unchanged = versions[-1:] == [file.text]
         self._emit = emit
@@ -92,7 +94,7 @@ class Suite:
         self.judged_text = self.file.text
         if errors:
             return self._does_not_compile(errors)
-        self.problem = ""
+        self.problem, self.awaits_user = "", False
         self._show(properties)
         self.publish()
         return for_model(properties)
@@ -203,7 +205,7 @@ class Suite:
         if text != self.file.text:
             self.file.land(text)
             self._announce("model")
-        self.judged_text, self.problem = text, ""
+        self.judged_text, self.problem, self.awaits_user = text, "", False
 
     def _announce(self, author: Author) -> None:
         if self.versions[-1:] != [self.file.text]:
@@ -245,6 +247,8 @@ class Suite:
     def _does_not_compile(self, errors: Sequence[Diagnostic]) -> str:
         path, text = self.file.path, self.file.text
         self.problem = "\n".join(explain(error, text, path, self.judge.harness) for error in errors[:4])
+        culprits = (innermost(text, error) for error in errors if error.file == path)
+        self.awaits_user = any(part and not self.file.ledger.is_ours(part) for part in culprits)
         self._emit(DraftRejected(text, "It does not compile.", tuple(errors)))
         self._emit(ForgeRan(f"Compiler run failed:\n{self.problem}"))
         return for_model(self.own, [f"{path} does not compile:\n{self.problem}"])

@@ -10,7 +10,8 @@ from tui_fuzzer.foundry.scratch import Scratch
 from tui_fuzzer.judge.backing import Standing
 from tui_fuzzer.judge.investigation import Verdict
 from tui_fuzzer.judge.judge import Judge, Judged
-from tui_fuzzer.judge.survey import Survey, Testable
+from tui_fuzzer.judge.survey import Survey
+from tui_fuzzer.judge.testable import Testable
 from tui_fuzzer.results import CallCount, Origin, Property, Status
 from tui_fuzzer.solidity.members import Member, members_of
 from tui_fuzzer.suite.ledger import USERS_OWN, Ledger, Provenance

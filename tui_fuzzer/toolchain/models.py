@@ -48,7 +48,8 @@ def resolve_model(server: Server, spec: str, cancel: CancelToken) -> str:
     cancel.check()
     name = ollama_name(spec)
     if not _is_installed(server, name):
-        raise Missing(f"The model {spec} is not installed.", f"Run `tui-fuzzer setup --model {shlex.quote(spec)}`.")
+        remedy = f"Run `tui-fuzzer setup --model {shlex.quote(spec)}`, or do without it with --model none."
+        raise Missing(f"The model {spec} is not installed.", remedy)
     return name
 
 

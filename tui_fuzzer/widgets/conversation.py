@@ -79,10 +79,10 @@ class Conversation(Pane):
 
     def _news(self, properties: Sequence[Property]) -> Iterator[Block]:
         """Only what changed. Built-in properties are many, so those that never failed share one line."""
-        before, self._standings = self._standings, {judged.name: marks.standing(judged) for judged in properties}
+        before, self._standings = self._standings, {judged.name: judged.standing for judged in properties}
         routine = []
         for judged in properties:
-            standing = marks.standing(judged)
+            standing = judged.standing
             if before.get(judged.name) == standing:
                 continue
             if judged.origin is Origin.BUILTIN and not judged.status.failed and judged.name not in before:
@@ -90,7 +90,7 @@ class Conversation(Pane):
                 continue
             mark, style = marks.STANDINGS[standing]
             yield _entry(mark, style, plain(f"{standing} ", f"bold {style}") + plain(judged.statement or judged.name))
-            if marks.is_finding(judged) and judged.story:
+            if judged.is_finding and judged.story:
                 yield Block(plain("\n".join(judged.story), QUIET), Content("  "), hang=2)
         if routine:
             yield _entry("·", QUIET, plain("Built-in: ") + marks.tally(routine, in_words=True))
@@ -111,5 +111,5 @@ def _ending(report: Report) -> Iterator[Block]:
     style = marks.OUTCOME_STYLES[report.outcome]
     yield Block()
     yield _entry("■", style, plain(report.summary, f"bold {style}"))
-    if any(map(marks.is_finding, report.properties)):
+    if any(each.is_finding for each in report.properties):
         yield Block(marks.hints(("F4", "to save, accept or dismiss it")), Content("  "))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from tui_fuzzer.commands import Command
 from tui_fuzzer.events import DraftStreamed, Event
-from tui_fuzzer.results import Outcome, Report, StopReason, Tokens
+from tui_fuzzer.results import Report, blank_report
 from tui_fuzzer.settings import Settings
 
 if TYPE_CHECKING:
@@ -53,18 +53,7 @@ class SessionLink:
 
     def fail(self, settings: Settings, why: str) -> None:
         """For a run that never got as far as a report of its own."""
-        self.report = Report(
-            target=settings.target,
-            test_file=None,
-            outcome=Outcome.ERROR,
-            stop_reason=StopReason.ERROR,
-            summary=why,
-            turns=0,
-            seconds=0,
-            tokens=Tokens(),
-            properties=(),
-            calls={},
-        )
+        self.report = blank_report(settings.target).as_error(why)
 
     def _serve(self, run: "Run") -> None:
         try:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from textual.content import Content
 
-from tui_fuzzer.results import Mutant, Outcome, Property, Status
+from tui_fuzzer.results import Mutant, Outcome, Property
 from tui_fuzzer.text import one_line, printable, shorten
 
 GOOD = "$text-success"
@@ -46,20 +46,12 @@ def hints(*keys: tuple[str, str]) -> Content:
     return Content("  ").join(plain(key, f"bold {ACCENT}") + plain(f" {does}", QUIET) for key, does in keys)
 
 
-def standing(judged: Property) -> str:
-    return "dismissed" if judged.status.failed and judged.dismissed is not None else judged.status.value
-
-
-def is_finding(judged: Property) -> bool:
-    return standing(judged) in (Status.BROKEN, Status.SUSPECT)
-
-
 def glyph(judged: Property) -> Content:
-    return plain(*STANDINGS[standing(judged)])
+    return plain(*STANDINGS[judged.standing])
 
 
 def tally(properties: Iterable[Property], *, in_words: bool = False) -> Content:
-    counts = Counter(map(standing, properties))
+    counts = Counter(each.standing for each in properties)
     return Content("  ").join(
         plain(f"{mark} {counts[name]} {name}" if in_words else f"{mark} {counts[name]}", style)
         for name, (mark, style) in STANDINGS.items()

@@ -10,7 +10,6 @@ from tui_fuzzer import events
 from tui_fuzzer.results import CallCount, MutationScore, Property, Report
 from tui_fuzzer.settings import Settings
 
-IDLE = "idle"
 _KEPT_VERSIONS = 200
 
 
@@ -35,7 +34,7 @@ class RunState:
 
     @property
     def idle(self) -> bool:
-        return self.phase == IDLE
+        return self.phase == events.IDLE
 
     @property
     def elapsed(self) -> float:
@@ -68,7 +67,7 @@ class RunState:
                 self.score = event.score
             case events.RunEnded(report=report):
                 self.report, self.properties, self.calls = report, report.properties, report.calls
-                self.phase, self.paused, self._seconds, self._busy_since = IDLE, False, report.seconds, None
+                self.phase, self.paused, self._seconds, self._busy_since = events.IDLE, False, report.seconds, None
 
     def _enter(self, phase: str) -> None:
         self.phase, self._seconds = phase, self.elapsed

@@ -3,6 +3,7 @@
 from textual.content import Content
 from textual.widget import Widget
 
+from tui_fuzzer.events import IDLE, PAUSED
 from tui_fuzzer.text import one_line, shorten
 from tui_fuzzer.widgets import marks
 from tui_fuzzer.widgets.marks import ACCENT, DOUBTFUL, QUIET, plain
@@ -36,7 +37,7 @@ class StatusLine(Widget):
         )
         left = marks.dotted(self._activity(self.size.width - figures.cell_length - 3), figures)
         killed = plain(f"killed {state.score.killed}/{state.score.total}") if state.score else ""
-        findings = marks.tally(filter(marks.is_finding, state.properties))
+        findings = marks.tally(each for each in state.properties if each.is_finding)
         tallies = [marks.tally(state.properties, in_words=True), marks.tally(state.properties), findings]
         return self._with_first_that_fits(left, [*(marks.dotted(tally, killed) for tally in tallies), findings])
 
@@ -45,7 +46,7 @@ class StatusLine(Widget):
         if state.idle and state.report:
             return plain(f"■ {state.report.outcome}", f"bold {marks.OUTCOME_STYLES[state.report.outcome]}")
         if state.paused:
-            return plain("‖ paused" if state.phase in ("paused", "idle") else "‖ pausing", f"bold {DOUBTFUL}")
+            return plain("‖ paused" if state.phase in (PAUSED, IDLE) else "‖ pausing", f"bold {DOUBTFUL}")
         return plain(shorten(f"● {one_line(state.phase)}", max(room, _SHORTEST_NAME)), f"bold {ACCENT}")
 
     def _surroundings(self) -> Content:

@@ -1,9 +1,13 @@
 """Finds what a stranger should not be able to do."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tui_fuzzer.harness.builtins.documentation import is_open, is_said_to_be_restricted
+from tui_fuzzer.harness.builtins.standards import Standards
+from tui_fuzzer.harness.handler import signature_of
 from tui_fuzzer.harness.study.effects import Effects, Write
+from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.harness.study.terms import SENDER, Term
 from tui_fuzzer.solidity.contract import Function
@@ -103,3 +107,17 @@ def find_payouts(study: Study) -> list[Function]:
 
 def _is_pot(place: int | None, effects: Effects) -> bool:
     return any(not write.keyed for write in effects.writes_to(place, "lower")) and not effects.guards[1:]
+
+
+def may_take(study: Study, standards: Standards, quantity: Quantity) -> Iterator[str]:
+    """The functions that may lower another account's quantity: open by design, or paying that account for it."""
+    for function in study.changers:
+        effects = study.effects(function)
+        holders = {key for write in effects.writes_to(quantity.place, "lower") for key in write.target.operands} - {
+            SENDER
+        }
+        is_repaid = any(send.party in holders for send in effects.sends)
+        is_due = any(guard.condition.has("time") for guard in effects.guards)
+        is_excused = study.inflows(function) or (holders and (is_repaid or is_due))
+        if function in standards.open_to_others or (is_excused and function.abi.signature not in standards.functions):
+            yield signature_of(function)

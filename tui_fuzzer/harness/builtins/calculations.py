@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from tui_fuzzer.harness.builtins.documentation import sentences
 from tui_fuzzer.harness.decoding import slots_of
-from tui_fuzzer.harness.deploy.constants import constant
 from tui_fuzzer.harness.handler import callable_functions
 from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.solidity.ast import walk
+from tui_fuzzer.solidity.constants import constant
 from tui_fuzzer.solidity.contract import Function
 from tui_fuzzer.solidity.names import hints
-from tui_fuzzer.solidity.numbers import spelled
+from tui_fuzzer.solidity.numbers import scientific
 
 _STATEMENT = re.compile(
     r"(?:(?:Returns|Calculates|Computes|Equivalent to) )?(?P<formula>[\w *+/()-]{3,80}?)"
@@ -79,7 +79,7 @@ def quotient_in(function: Function, constants: Mapping[str, int]) -> Quotient | 
     formula, roundings = stated["formula"].strip(), {stated["rounding"]} - {None}
     if wrapped := _ROUNDED.fullmatch(formula):
         formula, roundings = wrapped[2], roundings | {"down" if wrapped[1] == "floor" else "up"}
-    names = {name: spelled(value) for name, value in constants.items() if value > 0}
+    names = {name: scientific(value) for name, value in constants.items() if value > 0}
     names |= {slot.path: slot.variable for slot in slots_of(function)}
     try:
         tree = ast.parse(formula, mode="eval").body
@@ -99,7 +99,7 @@ def _as_solidity(node: ast.expr, formula: str, names: Mapping[str, str]) -> str:
         left = f"uint256({left})" if _NUMBER.fullmatch(left) and _NUMBER.fullmatch(right) else left
         return f"({left} {_OPERATORS[type(node.op)]} {right})"
     text = ast.get_source_segment(formula, node) or ""
-    return spelled(number) if (number := _number(text)) and number < 2**256 else names[text]
+    return scientific(number) if (number := _number(text)) and number < 2**256 else names[text]
 
 
 def _number(text: str) -> int | None:

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tui_fuzzer.harness.builtins.sums import is_summable
+from tui_fuzzer.harness.decoding import slots_of
 from tui_fuzzer.harness.model import Deployment
 from tui_fuzzer.harness.study.effects import Effects, Payment, Write
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.harness.study.study import Study
-from tui_fuzzer.harness.study.terms import ETHER, Term
+from tui_fuzzer.harness.study.terms import ETHER, SENDER, Term
 from tui_fuzzer.solidity.contract import Function
 
 
@@ -149,3 +150,18 @@ def _overlap(study: Study, one: int | None, other: int | None) -> bool:
 def _count_the_same(one: Write, other: Write) -> bool:
     is_total_and_part = one.keyed != other.keyed and one.change != "raise"
     return (one.change == "lower") == (other.change == "lower") and (one.amount == other.amount or is_total_and_part)
+
+
+def find_withdrawals(study: Study, debts: list[Debt]) -> Iterator[tuple[Function, Quantity, str]]:
+    """Functions that pay out the caller's own balance and ask nothing but that it suffices, with their amount."""
+    for quantity in (q for debt in debts if debt.certain for q in debt.owed if q.keys == ("address",)):
+        own = Term("place", quantity.place or 0, (SENDER,))
+        for function in study.writers(quantity.place):
+            effects, slots = study.effects(function), slots_of(function)
+            amount = Term("argument", slots[0].path) if len(slots) == 1 and slots[0].type == "uint256" else own
+            is_plain = not (effects.opaque or effects.takes or effects.callees[1:]) and len(slots) == (amount != own)
+            sides = {side for guard in effects.guards for side in guard.condition.operands or [guard.condition]}
+            debits = [w for w in effects.writes if w.change == "lower" and w.target == own and w.amount == amount]
+            is_paid = [(send.party, send.amount) for send in effects.sends] == [(SENDER, amount)]
+            if is_plain and debits and is_paid and sides <= {amount, own, Term("number", 0)}:
+                yield function, quantity, slots[0].variable if slots else ""

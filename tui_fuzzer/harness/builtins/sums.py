@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from itertools import product
 
 from tui_fuzzer.harness.builtins.documentation import is_cumulative, is_said_to_be_current
+from tui_fuzzer.harness.model import Deployment
 from tui_fuzzer.harness.study.effects import Effects, Write
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.harness.study.study import Study
+from tui_fuzzer.solidity.ast import type_string, walk
 from tui_fuzzer.solidity.contract import Function
 from tui_fuzzer.solidity.names import hints
 
@@ -128,3 +130,15 @@ def _has_another_meaning(study: Study, function: Function, total: Quantity, part
     amounts = {write.amount for write in effects.writes if write.place in parts}
     is_counted_elsewhere = any(write.change == "raise" and write.amount in amounts for write in others)
     return is_counted_elsewhere or any(total.place in term.places for term in effects.terms)
+
+
+def other_holders(study: Study, deployment: Deployment) -> Iterator[str]:
+    """Besides the actors, every account that the contract could credit."""
+    yield from (f"address({name})" for name in ("target", *(each.name for each in deployment.stand_ins)))
+    yield from (q.read() for q in study.quantities if q.output.type == "address" and not q.keys and q.place)
+    program, numbers = study.contract.program, set()
+    for node in walk({"nodeType": "", "members": study.contract.members}, "Literal", "FunctionCall"):
+        literal = node["arguments"][0] if node.get("kind") == "typeConversion" else node
+        if type_string(node).startswith("address") and literal.get("kind") == "number":
+            numbers.add(int(program.text_of(literal).replace("_", ""), 0))
+    yield from (f"address({number})" for number in sorted(numbers - {0}))

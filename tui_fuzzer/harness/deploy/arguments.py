@@ -6,12 +6,12 @@ from typing import Literal
 
 from tui_fuzzer.harness.deploy import values
 from tui_fuzzer.harness.deploy.choices import Choice
-from tui_fuzzer.harness.deploy.constants import integer_range
 from tui_fuzzer.harness.deploy.flow import Flow
 from tui_fuzzer.harness.deploy.rehearsal import Known
 from tui_fuzzer.harness.deploy.spelling import Speller, array_length, definition, elementary, parameters
 from tui_fuzzer.harness.deploy.usage import Usage
 from tui_fuzzer.solidity.ast import Node
+from tui_fuzzer.solidity.constants import integer_range
 
 LENGTH = "the length of the arrays"
 """All dynamic arrays have the same length, which is a leaf with this label."""

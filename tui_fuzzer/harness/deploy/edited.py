@@ -11,6 +11,7 @@ from tui_fuzzer.harness.deploy.standards import STANDARDS
 from tui_fuzzer.harness.model import Deployment, StandIn, StandInKind
 from tui_fuzzer.solidity.abi import Parameter
 from tui_fuzzer.solidity.ast import Node, Program, walk
+from tui_fuzzer.solidity.calls import name_called
 
 _REMEDY = "Correct it, or delete it to have it generated again."
 
@@ -35,7 +36,7 @@ def read_edited(workspace: Workspace, generated: Deployment, kept: Mapping[str, 
     imports |= {node["name"]: program.path_of(node) for node in types.values()}
     initializer = generated.initializer and deployed.function(generated.initializer.abi.signature)
     calls = (call for call in walk(setup.node, "FunctionCall") if initializer)
-    called = (call for call in calls if initializer and _method(call) == initializer.abi.name)
+    called = (call for call in calls if initializer and name_called(call) == initializer.abi.name)
     arguments = next((call["arguments"] for call in called if _is_self_contained(program, call)), None)
     fallback = tuple(map(_zero, initializer.abi.inputs)) if initializer else ()
     return replace(
@@ -58,12 +59,6 @@ def _stand_in(program: Program, variable: str, contract: Node) -> StandIn:
     kinds = (standard.kind for base in bases for standard in STANDARDS if standard.type == base["name"])
     other: StandInKind = "stub" if contract["name"].endswith("Stub") else "project"
     return StandIn(variable, contract["name"], next(kinds, other), {"standInPrice", "setStandInPrice"} <= members)
-
-
-def _method(call: Node) -> str:
-    called = call["expression"]
-    called = called["expression"] if called["nodeType"] == "FunctionCallOptions" else called
-    return str(called.get("memberName", ""))
 
 
 def _is_self_contained(program: Program, call: Node) -> bool:

@@ -6,13 +6,13 @@ from functools import cached_property
 from tui_fuzzer.harness.deploy import values
 from tui_fuzzer.harness.deploy.arguments import LENGTH, MAX_LENGTH, Addresses, Input, Leaf, Picks, inputs_of
 from tui_fuzzer.harness.deploy.choices import Choice, Dependency
-from tui_fuzzer.harness.deploy.constants import integer_range
 from tui_fuzzer.harness.deploy.flow import Flow
 from tui_fuzzer.harness.deploy.initializer import find_initializer, needs_proxy
 from tui_fuzzer.harness.deploy.rehearsal import NOW, FailedCheck, Known, rehearse
 from tui_fuzzer.harness.deploy.spelling import parameters
 from tui_fuzzer.harness.deploy.usage import is_builtin
 from tui_fuzzer.solidity.ast import Node, walk
+from tui_fuzzer.solidity.constants import integer_range
 
 ETHER = "msg.value"
 PROXY = "the proxy"

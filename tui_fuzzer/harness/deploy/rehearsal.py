@@ -3,11 +3,11 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
-from tui_fuzzer.harness.deploy.constants import constant, integer_range, operate
 from tui_fuzzer.harness.deploy.flow import Flow, is_external_call
 from tui_fuzzer.harness.deploy.spelling import parameters
 from tui_fuzzer.harness.deploy.usage import is_builtin
 from tui_fuzzer.solidity.ast import Node, type_string, walk
+from tui_fuzzer.solidity.constants import constant, integer_range, operate
 
 NOW = 1_750_000_000
 """The time that skeletons/Actors.sol sets."""

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from tui_fuzzer.harness.deploy.choices import Choice
-from tui_fuzzer.harness.deploy.constants import integer_range
 from tui_fuzzer.harness.deploy.spelling import Speller, definition, elementary, interface_of, is_reference
 from tui_fuzzer.solidity.ast import Node
+from tui_fuzzer.solidity.constants import integer_range
 from tui_fuzzer.solidity.names import hints, plain, unused
 
 _PRICE = "price|rate|answer|quote|value|peek|read|consult|twap"

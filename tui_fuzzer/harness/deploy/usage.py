@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from tui_fuzzer.harness.deploy.constants import constant
 from tui_fuzzer.harness.deploy.flow import Flow, is_external_call
 from tui_fuzzer.solidity.ast import Node, walk
+from tui_fuzzer.solidity.constants import constant
 from tui_fuzzer.solidity.names import hints
 
 # Called on any account that has code, so they do not show that one must have it.

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 
 from tui_fuzzer.harness.deploy.choices import Choice
-from tui_fuzzer.harness.deploy.constants import integer_range
 from tui_fuzzer.harness.deploy.rehearsal import DEPLOYER, NOW
 from tui_fuzzer.harness.deploy.usage import Usage
+from tui_fuzzer.solidity.constants import integer_range
 from tui_fuzzer.solidity.names import hints
+from tui_fuzzer.solidity.numbers import scientific
 from tui_fuzzer.text import as_string_literal
 
 _DAY = 86_400
@@ -76,9 +77,7 @@ def _written(value: int, timed: bool) -> str:
     for unit, seconds in (("days", _DAY), ("hours", 3_600), ("minutes", 60)):
         if timed and value and value % seconds == 0:
             return f"{value // seconds} {unit}"
-    digits = str(value).rstrip("0")
-    zeros = len(str(value)) - len(digits)
-    return f"{digits}e{zeros}" if zeros >= 6 else f"{value:_}" if abs(value) >= 10_000 else str(value)
+    return f"{value:_}" if abs(value) >= 10_000 and scientific(value) == str(value) else scientific(value)
 
 
 def others(name: str, type_name: str, contract_name: str) -> list[Choice]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from tui_fuzzer.harness.study.effects import Effects, Guard, Payment, Write
 from tui_fuzzer.harness.study.terms import ETHER, SENDER, THIS, TIME, VALUE, ZERO, Term, negated, one_of, operation
 from tui_fuzzer.solidity.ast import Node, type_string, walk
+from tui_fuzzer.solidity.constants import constant
 from tui_fuzzer.solidity.contract import Contract
 
 Scope = dict[int, Term]
@@ -39,8 +40,10 @@ class Evaluator(ABC):
         if not node:
             return Term("other")
         match node:
-            case {"nodeType": "Literal" | "BinaryOperation"} if (number := _constant(node)) is not None:
-                return Term("number", number)
+            case {"nodeType": "Literal", "kind": "number"} if type_string(node).startswith("address"):
+                return Term("number", int(node["value"], 16))
+            case {"nodeType": "Literal" | "BinaryOperation"} if (number := constant(self.program, node)) is not None:
+                return Term("number", int(number))
             case {"nodeType": "Identifier"}:
                 return self._identifier(node, scope)
             case {"nodeType": "MemberAccess"}:
@@ -284,15 +287,6 @@ def _error_in(reason: Node | None) -> str:
         ):
             return f"{callee.get('memberName') or callee['name']}()"
     return ""
-
-
-def _constant(node: Node) -> int | None:
-    if node.get("kind") == "bool":
-        return int(node["value"] == "true")
-    if type_string(node).startswith("address"):
-        return int(node["value"], 16) if node.get("kind") == "number" else None
-    found = re.fullmatch(r"int_const (-?\d+)", type_string(node))
-    return int(found[1]) if found else None
 
 
 def _bits(node: Node) -> int:

@@ -1,25 +1,16 @@
 """Expressions with casts, local variables and internal calls resolved away, so that equal values compare equal."""
 
-import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
+
+from tui_fuzzer.solidity.constants import operate
 
 Kind = Literal["number", "argument", "sender", "value", "time", "this", "place", "balance", "operation", "other"]
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==", "&&": "||", "||": "&&"}
-_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": lambda left, right: left // right if right else 0,
-    "**": lambda left, right: left ** min(abs(right), 256),
-    "<<": lambda left, right: left << min(abs(right), 256),
-    "==": operator.eq,
-    "!=": operator.ne,
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,8 +94,8 @@ def one_of(*values: Term) -> Term:
 
 def _simplified(symbol: str, operands: tuple[Term, ...]) -> Term:
     numbers = [operand.number for operand in operands if operand.number is not None]
-    if symbol in _ARITHMETIC and len(numbers) == len(operands) == 2:
-        return Term("number", int(_ARITHMETIC[symbol](*numbers)))
+    if len(numbers) == len(operands) == 2 and (result := operate(symbol, *numbers)) is not None:
+        return Term("number", int(result))
     if symbol in ("==", "!=") and set(operands) in ({SENDER, ZERO}, {THIS, ZERO}):
         return Term("number", int(symbol == "!="))
     if symbol in ("==", "!=") and operands[0] == operands[1] and operands[0].kind in ("sender", "argument"):

@@ -35,12 +35,12 @@ class Listing:
 
     def mark_properties(self, properties: Iterable[Property], *, lines_apply: bool) -> None:
         """A property's line is that of the text which was judged. In any other text, only its name can find it."""
-        for judged in sorted(properties, key=lambda judged: not marks.is_finding(judged)):
+        for judged in sorted(properties, key=lambda judged: not judged.is_finding):
             declared = re.search(rf"\bfunction\s+{re.escape(judged.name)}\s*\(", self.text)
             if declared or lines_apply:
                 line = self.text.count("\n", 0, declared.start()) + 1 if declared else judged.line
-                standing = marks.standing(judged)
-                note = f"{standing}: {one_line(judged.evidence)}".rstrip(": ") if marks.is_finding(judged) else ""
+                standing = judged.standing
+                note = f"{standing}: {one_line(judged.evidence)}".rstrip(": ") if judged.is_finding else ""
                 self._mark(line, *marks.STANDINGS[standing], note)
 
     def mark_mutants(self, score: MutationScore) -> None:

@@ -148,7 +148,7 @@ class CodePane(CursorPane):
                 self._judged = True
             case events.HarnessReady():
                 self._on_disk.clear()
-            case events.RunEnded() | events.PhaseChanged(phase="idle"):
+            case events.RunEnded() | events.PhaseChanged(phase=events.IDLE):
                 # The errors in the user's own file stay marked.
                 if self._draft and self._draft.text != self._current_text():
                     self._draft = None

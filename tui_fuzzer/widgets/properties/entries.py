@@ -32,7 +32,7 @@ def entries(state: RunState, width: int, opened: str | None) -> list[Entry]:
     order = list(marks.STANDINGS)
     found = [
         Entry(each.name, _property(each, state.score, width, each.name == opened), each, each.file, each.line)
-        for each in sorted(state.properties, key=lambda judged: order.index(marks.standing(judged)))
+        for each in sorted(state.properties, key=lambda judged: order.index(judged.standing))
     ]
     if state.calls:
         found += _calls(state.calls, width)
@@ -42,7 +42,7 @@ def entries(state: RunState, width: int, opened: str | None) -> list[Entry]:
 
 
 def _property(judged: Property, score: MutationScore | None, width: int, opened: bool) -> Block:
-    standing = marks.standing(judged)
+    standing = judged.standing
     gutter = marks.glyph(judged).pad_right(1)
     statement = plain(one_line(judged.statement or judged.name), "bold" if opened else "")
     verdict = plain(standing, marks.STANDINGS[standing][1]) + plain(f" {judged.origin:>7}", QUIET)

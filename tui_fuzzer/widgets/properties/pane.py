@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from tui_fuzzer.commands import Confirm, Dismiss, SaveRegression
 from tui_fuzzer.events import Event, MutantsJudged, PropertiesJudged, RunEnded
 from tui_fuzzer.results import Property
-from tui_fuzzer.widgets.marks import hints, is_finding
+from tui_fuzzer.widgets.marks import hints
 from tui_fuzzer.widgets.messages import Send, ShowCode
 from tui_fuzzer.widgets.properties.entries import CALLS, MUTANTS, Entry, entries
 from tui_fuzzer.widgets.rows import CursorPane
@@ -57,7 +57,7 @@ class PropertiesPane(CursorPane):
         entry = self._entries[self.cursor]
         self._chosen = entry.key
         self._label()
-        if entry.judged and is_finding(entry.judged):
+        if entry.judged and entry.judged.is_finding:
             self._show_code(focus=False)
 
     def on_blur(self) -> None:
