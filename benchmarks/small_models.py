@@ -89,22 +89,18 @@ class Benchmark:
             mutated = fuzz(
                 Path(report["root"]), "mutate", report["target"], "--no-builtins", "--model", "none", "--seed", SEED
             )
-            killers = [
-                name for name, kills in mutated["mutants"]["kills"].items() if kills and name in named(report, "holds")
-            ]
-            return report | {"killers": killers, "mutants": mutated["mutants"]}
+            return report | {"mutants": mutated["mutants"]}
 
         reports = []
         for name, report in self.each("sound", SOUND, measure):
             reports.append(report)
             held, score = len(named(report, "holds")), report["mutants"]
-            figures = f"{held:2} hold, {len(report['killers']):2} kill; {score['killed']}/{score['total']} mutants"
+            figures = f"{held:2} hold, {_killers(report):2} kill; {score['killed']}/{score['total']} mutants"
             print(f"{name:22} {report['outcome']:14} {figures}; {report['seconds']:.0f} s", flush=True)
-        useful = sum(len(each["killers"]) >= 3 for each in reports)
+        useful = sum(_killers(each) >= 3 for each in reports)
         accused = sum(each["outcome"] == "counterexample" for each in reports)
-        tokens = sum(each["tokens"]["output"] for each in reports) / max(
-            sum(len(named(r, "holds")) for r in reports), 1
-        )
+        kept = sum(len(named(each, "holds")) for each in reports)
+        tokens = sum(each["tokens"]["output"] for each in reports) / max(kept, 1)
         shared = [each["shared_text"] / max(each["prompt_text"], 1) for each in reports]
         print(f"{useful} of {len(reports)} runs left 3 or more that kill a mutant; {accused} ended in counterexample")
         print(f"{tokens:.0f} output tokens per kept property; {min(shared):.0%} to {max(shared):.0%} of prompts resent")
@@ -176,6 +172,12 @@ class Benchmark:
         template = (BASELINE / "tools.Modelfile").read_text().split('"""')[1]
         client.create("tui-fuzzer-baseline", from_=name, template=template)
         return "tui-fuzzer-baseline"
+
+
+def _killers(report):
+    """How many properties hold and kill a mutant. Two that kill just the same ones count as one."""
+    kills = (report["mutants"]["kills"].get(name) for name in named(report, "holds"))
+    return len({json.dumps(mutants) for mutants in kills if mutants})
 
 
 def _is_flagged(report):
