@@ -1,5 +1,6 @@
 import os
 import random
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -10,6 +11,8 @@ from tui_fuzzer.toolchain.solc import Compilers
 
 os.environ["TUI_FUZZER_REGISTRIES_ONLY"] = "1"
 os.environ["OLLAMA_NO_CLOUD"] = "1"
+# Under nohup the children would inherit an ignored hang-up, which some tests send.
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 SLOW_SAMPLE = 6
 settings.register_profile(

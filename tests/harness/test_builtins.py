@@ -10,6 +10,7 @@ from benchmarks.real_projects import REAL_CASES
 from tests.support.projects import opened
 from tests.support.running import run
 from tui_fuzzer.harness.generate import generate_harness
+from tui_fuzzer.settings import Settings
 
 CASES = [*sorted(CORPUS.glob("*/")), *sorted((CORPUS.parent / "holdout").glob("*/"))]
 GENERIC = [case for case in CASES if read_case(case)["tier"] == "generic"]
@@ -21,11 +22,8 @@ def failures(ran):
 
 def check_pair(root, case, compilers):
     """The flaw is found, its reproduction passes once it is fixed, and the fixed contract is not accused."""
-    broken = [
-        each
-        for each in failures(run(root, case_project(root, case, "flawed"), fuzz_runs=128))
-        if each.status == "broken"
-    ]
+    flawed = run(root, case_project(root, case, "flawed"), fuzz_runs=Settings().fuzz_runs)
+    broken = [each for each in failures(flawed) if each.status == "broken"]
     assert broken
     sound = run(root, case_project(root, case, "sound"), fuzz_runs=64)
     assert failures(sound) == []
