@@ -48,4 +48,6 @@ REAL_CASES = [
         config='remappings = ["solmate/=node_modules/@uniswap/v4-core/lib/solmate/"]\noptimizer = true\n',
     ),
     RealCase("@uniswap/v2-core@1.0.1", "contracts/UniswapV2Factory.sol"),
+    RealCase("solady@0.1.26", "src/utils/FixedPointMathLib.sol"),
+    RealCase("@morpho-org/morpho-blue@1.0.0", "src/libraries/SharesMathLib.sol"),
 ]

@@ -11,6 +11,7 @@ import statistics
 import subprocess
 import sys
 import time
+from functools import partial
 
 from benchmarks.projects import CORPUS, case_project, install_forge_std, make_project, plain_forge
 from benchmarks.results import Results, fuzz
@@ -23,6 +24,7 @@ from tui_fuzzer.runs import new_run
 from tui_fuzzer.settings import Settings
 from tui_fuzzer.suite.builtins import Builtins
 from tui_fuzzer.suite.opening import Opener
+from tui_fuzzer.toolchain.sandbox import active_sandbox
 from tui_fuzzer.toolchain.solc import Compilers
 
 WALLET = CORPUS / "prepaid-wallet"
@@ -55,12 +57,6 @@ def timed(action):
     return time.monotonic() - start
 
 
-def engine(root, target, listener, **settings):
-    run = new_run(Settings(target=str(root / target), **settings))
-    session = run.open(listener, interactive=False)
-    return session, run
-
-
 def wallet_project(key, suites):
     root = results.project(key)
     target = case_project(root, WALLET, "sound")
@@ -70,21 +66,25 @@ def wallet_project(key, suites):
     return root, target
 
 
-def write_to_verdict(root, target):
-    """The median over several edits of one test."""
+def write_to_verdict(root, target, between=ignore):
+    """The median over several edits of one test. `between` runs before each, while the product waits for the model."""
+
+    def reply(number, _request):
+        between(number)
+        return write(TEST % (number + 1))
+
     times = {events.ToolCalled: [], events.ToolAnswered: []}
-    with ScriptedOllama(*(write(TEST % (n + 1)) for n in range(EDITS)), "Done.") as ollama:
-        session, run = engine(
-            root, target, lambda e: times.get(type(e), []).append(time.monotonic()), model=ollama.name, host=ollama.url
-        )
+    with ScriptedOllama(*(partial(reply, number) for number in range(EDITS)), "Done.") as ollama:
+        run = new_run(Settings(target=str(root / target), model=ollama.name, host=ollama.url))
+        session = run.open(lambda event: times.get(type(event), []).append(time.monotonic()), interactive=False)
         assert session.run().outcome == "held"
         run.close()
     return statistics.median(end - start for start, end in zip(*times.values(), strict=True))
 
 
 def part_write():
-    ours, crowded = (write_to_verdict(*wallet_project(f"write-{suites}", suites)) for suites in (5, 50))
     root, _ = wallet_project("write-plain", 5)
+    plain_times = []
     with Compilers(CancelToken()) as compilers:
 
         def edit(number):
@@ -92,8 +92,9 @@ def part_write():
             assert plain_forge(root, compilers, "test").returncode == 0
 
         edit(EDITS)
-        plain = statistics.median(timed(lambda n=n: edit(n)) for n in range(EDITS))
-    print(f"write to verdict: {ours:.2f} s against plain forge test {plain:.2f} s = {ours / plain:.2f}")
+        ours = write_to_verdict(*wallet_project("write-5", 5), lambda n: plain_times.append(timed(partial(edit, n))))
+    plain, crowded = statistics.median(plain_times), write_to_verdict(*wallet_project("write-50", 50))
+    print(f"write to verdict under {active_sandbox().name}: {ours:.2f} s against {plain:.2f} s = {ours / plain:.2f}")
     print(f"with ten times the unrelated files: {crowded:.2f} s = {crowded / ours:.2f}")
 
 
