@@ -39,3 +39,10 @@ def test_reused_asts_fit_each_new_version_of_the_entry(workspace):
 def test_an_error_names_the_entry_by_its_own_path(workspace):
     (error,) = workspace.analyse(["test/T.sol"], {"test/T.sol": ENTRY % "missing();"}).errors
     assert (error.file, error.line) == ("test/T.sol", ENTRY.count("\n") + 1)
+
+
+@pytest.mark.parametrize("entry", ["test/a=b:c/T.sol", "test/é ~/T.sol"])
+def test_an_entry_may_have_any_name(workspace, entry):
+    build = workspace.analyse([entry], {entry: HEAD + 'import "../../src/Base.sol";\ncontract T is Base {}'})
+    assert build.errors == ()
+    assert build.contract(entry, "T").function("f()")

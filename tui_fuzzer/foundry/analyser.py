@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -24,6 +25,8 @@ from tui_fuzzer.toolchain.solc import Compilers
 _KEPT_ANSWERS = 24
 _WANTED = {"": ["ast"], "*": ["abi"]}
 _LAST = "~last/"
+# Such a path sorts before that, and needs no escaping in JSON or in a remapping.
+_PLAIN_PATH = re.compile(r"(?!\.\./)[\w ./@+-]+", re.ASCII)
 # Older ones number `msg` and its like after the last node of the last file.
 _FIRST_WITH_STABLE_IDS = Version("0.8.0")
 
@@ -56,8 +59,7 @@ class Analyser:
 
     def _can_come_last(self, entry: str, sources: Mapping[str, str]) -> bool:
         is_imported = any(target == entry for _, _, target in self._imports(sources))
-        has_plain_names = all(path < _LAST and not path.startswith("../") for path in sources)
-        return not is_imported and has_plain_names and json.dumps(entry) == f'"{entry}"'
+        return not is_imported and all(map(_PLAIN_PATH.fullmatch, sources))
 
     def _imports(self, sources: Mapping[str, str]) -> list[tuple[str, str, str]]:
         """Each importer, what it spells, and the file that it means."""

@@ -68,8 +68,9 @@ class Books:
 
     @property
     def statement(self) -> str:
-        needs = "needs just" if self.errors else "needs"
-        clauses = [f"{needs} {' and '.join(each.words for each in self.demands)}"] if self.demands else []
+        clauses = [f"needs {' and '.join(each.words for each in self.demands)}"] if self.demands else []
+        errors = " or ".join(f'"{error}"' for error in self.errors)
+        clauses += [f"gives {errors} for no other reason"] if errors else []
         clauses += [f"refuses a zero {name}" for _, name in self.nonzero]
         *first, last = clauses + [fact.words for fact in self.facts]
         return f"{self.function.abi.name} {', '.join(first)}{', and ' if first else ''}{last}."

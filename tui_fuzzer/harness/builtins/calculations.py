@@ -114,10 +114,8 @@ def _hides_a_scale(study: Study, function: Function, quotient: Quotient, constan
         numbers = (constants.get(word) or _number(word) for word in re.findall(r"\w+", code))
         return {number for number in numbers if number and re.fullmatch("100+", str(number))}
 
-    program, stated = study.contract.program, scales(quotient.words)
-    code = " ".join(map(program.text_of, study.code(function, "Block")))
-    is_scaled = scales(code) - stated or re.search(r"<<|\*\*|\bQ\d", code)
-    return bool(is_scaled) and not stated
+    code = " ".join(map(study.contract.program.text_of, study.code(function, "Block")))
+    return bool(scales(code) or re.search(r"<<|\*\*|\bQ\d", code)) and not scales(quotient.words)
 
 
 def find_rounding_pairs(study: Study) -> Iterator[RoundingPair]:
@@ -131,5 +129,6 @@ def find_rounding_pairs(study: Study) -> Iterator[RoundingPair]:
         if down := next(filter(None, (functions.get(named[1] + ending + named[3]) for ending in endings)), None):
             divisions = sum(node["operator"] == "/" for node in study.code(down, "BinaryOperation"))
             has_loop = any(study.code(down, "ForStatement", "WhileStatement", "YulForLoop"))
+            # A check for overflow divides the largest number, which rounds no result.
             has_check = any(node.get("memberName") == "max" for node in study.code(down, "MemberAccess"))
             yield RoundingPair(down, up, divisions - has_check <= 1 and not has_loop and not hints(named[1], "pow|exp"))
