@@ -14,7 +14,7 @@ class Planted:
     """Mutants are numbered from 1. In a switched file, `vm.coinbase(address(uint160(n)))` selects one, and 0 none."""
 
     def __init__(self, source: str, faults: Sequence[Fault]) -> None:
-        self._source = source
+        self.source = source
         self._faults = dict(enumerate(faults, start=1))
         self.mutants = tuple(
             Mutant(line=line_at(source, fault.edit.start), original=fault.original, replacement=fault.replacement)
@@ -23,14 +23,14 @@ class Planted:
 
     def alone(self, number: int) -> str:
         """The target's file with this one mutant and no switch."""
-        return apply_edits(self._source, [self._faults[number].edit])
+        return apply_edits(self.source, [self._faults[number].edit])
 
     def switchable(self, number: int) -> bool:
         return can_switch(self._faults[number])
 
     def switched(self, numbers: Iterable[int]) -> str:
         """The target's file with all of these switchable mutants."""
-        return switched_text(self._source, self._pieces(numbers))
+        return switched_text(self.source, self._pieces(numbers))
 
     def at(self, numbers: Iterable[int], offset: int) -> tuple[int, ...]:
         """Which mutants to blame for a compiler error at this byte of `switched(numbers)`. Perhaps none."""
@@ -48,7 +48,7 @@ class Planted:
         return tuple(number for number, site in around.items() if site == innermost)
 
     def _pieces(self, numbers: Iterable[int]) -> list[Piece]:
-        return switch_pieces(self._source, {number: self._faults[number] for number in sorted(numbers)})
+        return switch_pieces(self.source, {number: self._faults[number] for number in sorted(numbers)})
 
 
 def plant(target: Contract, only: Function | None) -> Planted:

@@ -1,6 +1,7 @@
 """Runs the kept properties against each mutant."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from eth_abi.abi import encode
@@ -12,6 +13,7 @@ from tui_fuzzer.judge.actions import discover
 from tui_fuzzer.judge.campaign import Campaign, NotDeployed
 from tui_fuzzer.judge.driver import Driver
 from tui_fuzzer.judge.judge import Judge
+from tui_fuzzer.judge.steps import Step
 from tui_fuzzer.judge.survey import Survey
 from tui_fuzzer.judge.testable import Testable
 from tui_fuzzer.mutation.plant import Planted
@@ -32,6 +34,17 @@ class Kept:
     contract: Contract
     testables: Sequence[Testable]
 
+    def driver(self, scratch: Scratch) -> Driver:
+        return Driver(scratch, self.contract.label, has_setup=bool(self.contract.function("setUp()")))
+
+
+@dataclass(frozen=True)
+class _Failure:
+    kept: Kept
+    mutant: int
+    name: str
+    steps: Sequence[Step]
+
 
 @dataclass
 class Trial:
@@ -44,6 +57,8 @@ class Trial:
     kills: dict[int, set[str]] = field(default_factory=dict)
     """For each mutant that compiled, the properties that it failed."""
     timeouts: set[int] = field(default_factory=set)
+    _unconfirmed: list[_Failure] = field(default_factory=list)
+    """Kills whose calls have yet to be tried on the real code."""
 
     def run(self, numbers: Sequence[int]) -> None:
         switchable = [number for number in numbers if self.planted.switchable(number)]
@@ -51,15 +66,18 @@ class Trial:
         while switchable:
             self.on_progress("compiling mutants")
             scratch, offsets = self.compile(self.planted.switched(switchable))
-            if offsets is None:
+            if offsets is None and all(each.driver(scratch).replay([[]])[0].deployed for each in self.kept):
                 self.test(scratch, {number: number for number in switchable})
                 break
-            blamed = {number for offset in offsets for number in self.planted.at(switchable, offset)} or set(switchable)
+            blamed = {number for offset in offsets or () for number in self.planted.at(switchable, offset)}
+            blamed = blamed or set(switchable)
             alone += sorted(blamed)
             switchable = [number for number in switchable if number not in blamed]
         for number in alone:
             self.on_progress(f"mutant {number} of {len(self.planted.mutants)}")
             self.run_alone(number)
+        if self._unconfirmed:
+            self._confirm(self.compile(self.planted.source)[0])
 
     def run_alone(self, number: int) -> None:
         scratch, offsets = self.compile(self.planted.alone(number))
@@ -86,8 +104,18 @@ class Trial:
             for kept in self.kept:
                 if not stage:
                     self._fuzz(scratch, kept, alive)
-                driver = Driver(scratch, kept.contract.label, has_setup=bool(kept.contract.function("setUp()")))
-                self._explore(driver, kept, alive, runs, self.judge.effort.seed + stage)
+                self._explore(kept.driver(scratch), kept, alive, runs, self.judge.effort.seed + stage)
+            if any(switches.values()):
+                self._confirm(scratch)
+
+    def _confirm(self, original: Scratch) -> None:
+        """New calls may find a real bug. That is no kill, since the real code fails on them too."""
+        for kept in self.kept:
+            failures = [each for each in self._unconfirmed if each.kept is kept]
+            for each, replay in zip(failures, kept.driver(original).replay([f.steps for f in failures]), strict=True):
+                if not replay.passed:
+                    self.kills[each.mutant].discard(each.name)
+        self._unconfirmed = []
 
     def _explore(self, driver: Driver, kept: Kept, switches: Mapping[int, int], runs: int, seed: int) -> None:
         checks = [each for each in kept.testables if each.form in ("state", "call", "end")]
@@ -117,12 +145,9 @@ class Trial:
                 for each, seen in handlers
                 if seen.failure
             ]
-        # New calls may find a real bug. That is no kill, if the real code can be told to fail on them too.
-        is_switched = any(switches.values())
-        originals = driver.replay([steps for _, _, steps in failures]) if is_switched else []
-        for index, (number, name, _) in enumerate(failures):
-            if not is_switched or originals[index].passed:
-                self.kills[number].add(name)
+        for number, name, steps in failures:
+            self.kills[number].add(name)
+            self._unconfirmed.append(_Failure(kept, number, name, steps))
 
     def _results(self, driver: Driver, jobs: Mapping[int, bytes]) -> Iterator[tuple[int, TestResult]]:
         numbers = list(jobs)
@@ -135,22 +160,28 @@ class Trial:
 
     def _fuzz(self, scratch: Scratch, kept: Kept, switches: Mapping[int, int]) -> None:
         plain = {each.node["name"]: each.name for each in kept.testables if each.form == "plain"}
-        effort = self.judge.effort
+        # The switches cost gas, so a test of a gas budget may fail with no mutant selected.
+        if plain and any(switches.values()):
+            with suppress(TimedOut):
+                unfit = self._failing(scratch, kept, list(plain), switch=0)
+                plain = {function: name for function, name in plain.items() if function not in unfit}
         for number, switch in switches.items() if plain else ():
-            env = {"FOUNDRY_BLOCK_COINBASE": f"0x{switch:040x}"}
             try:
-                results = scratch.test(
-                    kept.contract.name,
-                    only=list(plain),
-                    verbosity=Verbosity.QUIET,
-                    env=env,
-                    seed=effort.seed,
-                    fuzz_runs=effort.runs,
-                )
+                failing = self._failing(scratch, kept, list(plain), switch)
+                self.kills[number].update(plain.get(function, SET_UP) for function in failing)
             except TimedOut:
                 self.timeouts.add(number)
-                continue
-            self.kills[number].update(plain.get(each.name, SET_UP) for each in results if each.status == "Failure")
+
+    def _failing(self, scratch: Scratch, kept: Kept, functions: list[str], switch: int) -> set[str]:
+        results = scratch.test(
+            kept.contract.name,
+            only=functions,
+            verbosity=Verbosity.QUIET,
+            env={"FOUNDRY_BLOCK_COINBASE": f"0x{switch:040x}"},
+            seed=self.judge.effort.seed,
+            fuzz_runs=self.judge.effort.runs,
+        )
+        return {each.name for each in results if each.status == "Failure"}
 
 
 def _selecting(switch: int) -> bytes:
