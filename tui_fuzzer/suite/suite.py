@@ -51,7 +51,8 @@ class Suite:
         self._emit = emit
         self._run_folder = run_folder
         if not self._is_unchanged:
-            self._announce("skeleton" if file.is_new else "user")
+            is_ours = all(map(file.ledger.is_ours, parts_of(file.text)))
+            self._announce("user" if not is_ours else "model" if members_of(file.text) else "skeleton")
 
     @property
     def judge(self) -> Judge:
