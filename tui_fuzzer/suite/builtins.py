@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.events import Emit, ForgeRan, Notice, PhaseChanged
 from tui_fuzzer.foundry.confined import TimedOut
-from tui_fuzzer.foundry.target import describe_errors
 from tui_fuzzer.harness.builtins.observed import LIVENESS, Observed, often_successful
-from tui_fuzzer.harness.generate import with_observed
+from tui_fuzzer.harness.generate import Uncompilable, with_observed
 from tui_fuzzer.judge.judge import Judge
 from tui_fuzzer.judge.survey import Survey
 from tui_fuzzer.judge.testable import Testable
@@ -19,7 +17,7 @@ from tui_fuzzer.suite.suite import Suite
 def builtins_survey(judge: Judge) -> Survey:
     survey = judge.survey(judge.harness.builtins_path, judge.harness.files[judge.harness.builtins_path])
     if not isinstance(survey, Survey):
-        raise FuzzerError(f"The harness does not compile:\n{describe_errors(survey)}", "Fix that, then run again.")
+        raise Uncompilable(survey)
     return survey
 
 
@@ -45,11 +43,17 @@ class Builtins:
         suite.verdicts.retire(gone & suite.verdicts.properties.keys())
         if properties:
             self.emit(ForgeRan(forge_text(path, properties)))
+        if misread := sorted(self._observed().misread):
+            self.emit(Notice(f"Left out for misreading the code: {', '.join(misread)}."))
         suite.publish()
+
+    def _observed(self) -> Observed:
+        harness = self.suite.judge.harness
+        return Observed.recorded_in(harness.files[harness.builtins_path], harness.study, harness.plain_builtins)
 
     def _sifted(self) -> list[Property]:
         judge, verdicts = self.suite.judge, self.suite.verdicts
-        observed = Observed.recorded_in(judge.harness.files[judge.harness.builtins_path], judge.harness.study)
+        observed = self._observed()
         is_new = not verdicts.has_counted(builtins_survey(judge))
         properties = self._judged(liveness=False)
         if is_new and self.is_wanted and not judge.effort.focus:

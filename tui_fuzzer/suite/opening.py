@@ -6,9 +6,8 @@ from pathlib import Path
 
 from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.events import Emit, HarnessReady, Notice, PhaseChanged
-from tui_fuzzer.foundry.target import describe_errors
 from tui_fuzzer.foundry.workspace import Workspace
-from tui_fuzzer.harness.generate import generate_harness
+from tui_fuzzer.harness.generate import Uncompilable, generate_harness
 from tui_fuzzer.harness.handler import signature_of
 from tui_fuzzer.harness.model import Harness
 from tui_fuzzer.judge.examination import Effort
@@ -98,6 +97,5 @@ def _blame(harness: Harness, errors: Sequence[Diagnostic]) -> bool:
     """An error in the setup is the deployment's to explain."""
     ours = [error for error in errors if error.file in (harness.handler_path, harness.builtins_path)]
     if ours and len(ours) == len(errors):
-        remedy = "If you edited that file, correct it, or delete it to have it generated afresh."
-        raise FuzzerError(f"The harness does not compile:\n{describe_errors(ours)}", remedy)
+        raise Uncompilable(ours)
     return False

@@ -32,8 +32,9 @@ class Fact:
     """As it is worked out before the call."""
     words: str
     quantity: str
-    narrowed: Term | None = None
-    """The amount, if a cast may drop its high bits on the way."""
+    may_truncate: bool = False
+    is_certain: bool = False
+    """Whether a failure must be a flaw. Nobody means to book less than the very amount that was given."""
 
     @property
     def needs_variable(self) -> bool:
@@ -58,13 +59,11 @@ class Books:
 
     @property
     def may_truncate(self) -> bool:
-        return any(fact.narrowed for fact in self.facts)
+        return any(fact.may_truncate for fact in self.facts)
 
     @property
     def is_certain(self) -> bool:
-        """Nobody means to book less than the very amount that was given."""
-        amounts = [fact.narrowed for fact in self.facts]
-        return self.may_truncate and all(each and each.kind in ("argument", "value") for each in amounts)
+        return self.may_truncate and all(fact.is_certain for fact in self.facts)
 
     @property
     def statement(self) -> str:
@@ -103,7 +102,7 @@ class Bookkeeper:
         """What may be truncated has a rule of its own. What a standard's function does is left to the standard's."""
         is_known = not (self._effects.opaque or demands_only)
         facts = [*self._payments(), *self._entries(), *self._result()][:_MAX_FACTS] if is_known else []
-        truncated, rest = [fact for fact in facts if fact.narrowed], [fact for fact in facts if not fact.narrowed]
+        truncated, rest = ([fact for fact in facts if fact.may_truncate is wanted] for wanted in (True, False))
         empty, demands = Books(self._function, [], self._apart, self._size(), self._earlier), self._demands()
         first = replace(empty, demands=[*demands.values()], errors=self._errors_of([*demands]), nonzero=self._nonzero())
         first = (first if first.fits_the_stack else empty).with_facts(rest)
@@ -183,17 +182,22 @@ class Bookkeeper:
 
     def _entry(self, write: Write, place: Value) -> Iterator[Fact]:
         name, amount = place.words.partition("(")[0], self._values.before_the_call(write.amount)
-        narrowed = write.amount if write.may_wrap else None
+        truncation = write.may_wrap or write.may_overflow, write.may_wrap and write.amount.kind in ("argument", "value")
+        if write.may_wrap and self._is_cut_on_purpose(write):
+            return
         if write.amount == write.target and write.change == "lower":
             yield Fact(place, typed(Value("0", "", "0"), place.type), f"clears {place.words}", name)
         elif amount and write.change == "set":
-            # A stored time or hash is often cut down on purpose.
-            is_meant_in_full = not write.may_wrap or write.amount.kind in ("argument", "value")
-            if is_meant_in_full and (amount := typed(amount, place.type)).type == place.type:
-                yield Fact(place, amount, f"sets {place.words} to {amount.words}", name, narrowed)
-        elif amount and place.type == "uint256" and amount.type in ("uint256", ""):
+            if (amount := typed(amount, place.type)).type == place.type:
+                yield Fact(place, amount, f"sets {place.words} to {amount.words}", name, *truncation)
+        elif amount and place.type.endswith("int256") and amount.type in (place.type, ""):
             expected = _moved(place, "+" if write.change == "raise" else "-", amount)
-            yield Fact(place, expected, f"{write.change}s {place.words} by {amount.words}", name, narrowed)
+            yield Fact(place, expected, f"{write.change}s {place.words} by {amount.words}", name, *truncation)
+
+    def _is_cut_on_purpose(self, write: Write) -> bool:
+        """A stored time often is, and so is a word that holds several fields."""
+        unpacked = (part.operands[0] for part in self._effects.parts if part.is_operation(">>", "&"))
+        return (write.change == "set" and write.amount.has("time")) or write.amount in unpacked
 
     def _clash(self, one: Write, other: Write) -> str | None:
         pairs = [pair for pair in zip(one.target.operands, other.target.operands, strict=False) if pair[0] != pair[1]]
@@ -226,4 +230,4 @@ class Bookkeeper:
 
 
 def _moved(start: Value, symbol: str, amount: Value) -> Value:
-    return Value(f"{start.code} {symbol} {amount.code}", "uint256", "", 1 + max(start.depth, amount.depth))
+    return Value(f"{start.code} {symbol} {amount.code}", start.type, "", 1 + max(start.depth, amount.depth))

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from tui_fuzzer.harness.builtins.documentation import sentences
 from tui_fuzzer.harness.decoding import slots_of
 from tui_fuzzer.harness.handler import callable_functions
+from tui_fuzzer.harness.study.follow import effects_of
 from tui_fuzzer.harness.study.study import Study
-from tui_fuzzer.solidity.ast import walk
+from tui_fuzzer.harness.study.terms import Term
+from tui_fuzzer.solidity.ast import documentation, walk
 from tui_fuzzer.solidity.constants import constant
 from tui_fuzzer.solidity.contract import Function
 from tui_fuzzer.solidity.names import hints
@@ -22,8 +24,15 @@ _STATEMENT = re.compile(
 _ROUNDED = re.compile(r"(floor|ceil)\((.*)\)")
 # Any other sentence may be an exception to the formula.
 _HARMLESS = ("Reverts", "Throws", "Credit")
+_TAGGED = re.compile(r"@(?:param\s+\w+|return|custom)([^@]*)")
+_EXCEPTION = re.compile(
+    r"\b(if|when(ever)?|unless|except|otherwise|never|or|but|at (most|least)|up to|zero|0"
+    r"|(cap|clamp|clip|limit|bound|floor|saturat|overflow|wrap|truncat|min|max)\w*)\b",
+    re.IGNORECASE,
+)
 _NUMBER = re.compile(r"(\d[\d_]*)(?:e(\d\d?))?")
 _OPERATORS: Mapping[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
+_DIVIDERS: Mapping[type, str] = {ast.Add: "sumOver", ast.Mult: "productOver"}
 _MAX_INPUTS = 6
 
 
@@ -31,8 +40,8 @@ _MAX_INPUTS = 6
 class Quotient:
     function: Function
     words: str
-    numerator: str
-    denominator: str
+    division: str
+    """A call that gives the quotient and the remainder, even of a numerator that passes 256 bits."""
     rounding: str
     """`down`, `up`, or empty if the documentation does not say."""
 
@@ -67,14 +76,22 @@ def find_quotients(study: Study) -> list[Quotient]:
     variables = (node for unit in program.units.values() for node in walk(unit, "VariableDeclaration"))
     values = [(node["name"], constant(program, node["value"])) for node in variables if node.get("constant")]
     constants = {name: value for name, value in values if value and {v for n, v in values if n == name} == {value}}
-    found = ((each, quotient_in(each, constants)) for each in calculations_of(study))
+    found = ((each, quotient_in(each, constants)) for each in calculations_of(study) if not _replaces(study, each))
     return [each for function, each in found if each and not _hides_a_scale(study, function, each, constants)]
 
 
+def _replaces(study: Study, function: Function) -> bool:
+    """An override with no word of its own may well exist in order to calculate something else."""
+    node = function.node or {}
+    bases = map(study.contract.program.node, node.get("baseFunctions", ()))
+    return not documentation(node) and any(base.get("body") for base in bases)
+
+
 def quotient_in(function: Function, constants: Mapping[str, int]) -> Quotient | None:
-    first, *others = sentences(function.doc.replace("`", "")) or [""]
+    first, *others = sentences(function.doc.replace("`", ""), fewest_words=1) or [""]
     stated = _STATEMENT.fullmatch(first)
-    if not stated or not all(each.startswith(_HARMLESS) for each in others):
+    is_qualified = any(map(_EXCEPTION.search, _TAGGED.findall(function.doc)))
+    if not stated or is_qualified or not all(each.startswith(_HARMLESS) for each in others):
         return None
     formula, roundings = stated["formula"].strip(), {stated["rounding"]} - {None}
     if wrapped := _ROUNDED.fullmatch(formula):
@@ -85,10 +102,15 @@ def quotient_in(function: Function, constants: Mapping[str, int]) -> Quotient | 
         tree = ast.parse(formula, mode="eval").body
         if not (isinstance(tree, ast.BinOp) and isinstance(tree.op, ast.Div)) or len(roundings) > 1:
             return None
-        numerator, denominator = (_as_solidity(side, formula, names) for side in (tree.left, tree.right))
+        if isinstance(top := tree.left, ast.BinOp) and type(top.op) in _DIVIDERS:
+            divider, sides = _DIVIDERS[type(top.op)], [top.left, top.right]
+        else:
+            divider, sides = "sumOver", [top]
+        first, *second, denominator = (_as_solidity(side, formula, names) for side in (*sides, tree.right))
     except (SyntaxError, LookupError):
         return None
-    return Quotient(function, formula, numerator, denominator, next(iter(roundings), ""))
+    division = f"{divider}({first}, {next(iter(second), 0)}, {denominator})"
+    return Quotient(function, formula, division, next(iter(roundings), ""))
 
 
 def _as_solidity(node: ast.expr, formula: str, names: Mapping[str, str]) -> str:
@@ -115,7 +137,7 @@ def _hides_a_scale(study: Study, function: Function, quotient: Quotient, constan
         return {number for number in numbers if number and re.fullmatch("100+", str(number))}
 
     code = " ".join(map(study.contract.program.text_of, study.code(function, "Block")))
-    return bool(scales(code) or re.search(r"<<|\*\*|\bQ\d", code)) and not scales(quotient.words)
+    return bool(scales(code) or re.search(r"<<|\*\*|\bQ\d|\d (ether|gwei)\b", code)) and not scales(quotient.words)
 
 
 def find_rounding_pairs(study: Study) -> Iterator[RoundingPair]:
@@ -127,8 +149,21 @@ def find_rounding_pairs(study: Study) -> Iterator[RoundingPair]:
             continue
         endings = (f"{named[2] or ''}Down", "Floor", "")
         if down := next(filter(None, (functions.get(named[1] + ending + named[3]) for ending in endings)), None):
-            divisions = sum(node["operator"] == "/" for node in study.code(down, "BinaryOperation"))
-            has_loop = any(study.code(down, "ForStatement", "WhileStatement", "YulForLoop"))
-            # A check for overflow divides the largest number, which rounds no result.
-            has_check = any(node.get("memberName") == "max" for node in study.code(down, "MemberAccess"))
-            yield RoundingPair(down, up, divisions - has_check <= 1 and not has_loop and not hints(named[1], "pow|exp"))
+            yield RoundingPair(down, up, _rounds_once(study, down) and not hints(named[1], "pow|exp|round"))
+
+
+def _rounds_once(study: Study, down: Function) -> bool:
+    """Whether it rounds to a whole number as its last step, and so loses less than one."""
+    divisions = sum(node["operator"] == "/" for node in study.code(down, "BinaryOperation"))
+    has_loop = any(study.code(down, "ForStatement", "WhileStatement", "YulForLoop"))
+    # A check for overflow divides the largest number, which rounds no result.
+    has_check = any(node.get("memberName") == "max" for node in study.code(down, "MemberAccess"))
+    runs = (effects_of(study.contract, node) for node in study.code(down, "FunctionDefinition"))
+    is_coarse = any(_gives_a_multiple(part) for run in runs for result in run.results for part in result.parts)
+    return divisions - has_check <= 1 and not has_loop and not is_coarse
+
+
+def _gives_a_multiple(term: Term) -> bool:
+    """As `x / step * step`, `x - x % step` and `x & mask` do."""
+    scales_back = term.is_operation("*", "<<") and any(each.is_operation("/", ">>") for each in term.operands)
+    return scales_back or term.is_operation("%", "&")

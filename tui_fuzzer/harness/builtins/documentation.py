@@ -22,9 +22,9 @@ _CUMULATIVE = re.compile(
 )
 
 
-def sentences(doc: str) -> list[str]:
+def sentences(doc: str, fewest_words: int = 3) -> list[str]:
     prose = " ".join(re.sub(r"@(?:notice|dev|title)|@(?:param|return|custom|author|inheritdoc).*", " . ", doc).split())
-    return [each.strip() + "." for each in re.split(r"\s*\.(?:\s+|$)", prose) if len(each.split()) > 2]
+    return [each.strip() + "." for each in re.split(r"\s*\.(?:\s+|$)", prose) if len(each.split()) >= fewest_words]
 
 
 def is_open(function: Function) -> bool:

@@ -1,7 +1,7 @@
 """The part of the built-in properties that rests on running them. The file itself is the record of it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from tui_fuzzer.files import digest
@@ -25,14 +25,17 @@ class Observed:
     live: frozenset[str] = frozenset()
     """The signatures that get a liveness test, so that a change which makes one always revert is noticed."""
     misread: frozenset[str] = frozenset()
-    """The names of restatements that fail on the very code that they were read from."""
+    """The names of restatements that do not compile, or fail on the very code that they were read from."""
 
     @classmethod
-    def recorded_in(cls, builtins: str, study: Study) -> "Observed":
+    def recorded_in(cls, builtins: str, study: Study, rules: str) -> "Observed":
+        """`rules` is the file as it is generated, before anything is observed."""
         live = set(re.findall(r'canSucceed\(\s*"([\w$(),\[\]]+)"', builtins)) & set(map(signature_of, study.changers))
-        return cls(frozenset(live), frozenset(re.findall(rf"{re.escape(_left_out(study))}([\w$]+)", builtins)))
+        misread = re.findall(rf"{re.escape(_left_out(study, rules))}([\w$]+)", builtins)
+        return cls(frozenset(live), frozenset(misread))
 
-    def applied_to(self, builtins: str, study: Study) -> str:
+    def applied_to(self, rules: str, study: Study) -> str:
+        builtins = rules
         names: set[str] = set()
         for signature in sorted(self.live):
             name = signature.partition("(")[0]
@@ -40,7 +43,16 @@ class Observed:
             values = {"name": name, "unique_name": unique_name, "signature": signature, "mark": RESTATEMENT_MARK}
             builtins = with_member(builtins, contracts_in(builtins)[-1], render("builtins/liveness.j2", **values))
         builtins = without(builtins, [member for member in members_of(builtins) if member.name in self.misread])
-        return builtins + "".join(f"{_left_out(study)}{name}\n" for name in sorted(self.misread))
+        return builtins + "".join(f"{_left_out(study, rules)}{name}\n" for name in sorted(self.misread))
+
+
+def restatements_at(builtins: str, lines: Sequence[int]) -> frozenset[str]:
+    marked = (member for member in members_of(builtins) if RESTATEMENT_MARK in member.text)
+    return frozenset(
+        member.name
+        for member in marked
+        if any(member.node.start_point.row < line <= member.node.end_point.row + 1 for line in lines)
+    )
 
 
 def often_successful(study: Study, calls: Mapping[str, CallCount], known: frozenset[str]) -> frozenset[str]:
@@ -55,7 +67,7 @@ def often_successful(study: Study, calls: Mapping[str, CallCount], known: frozen
     return frozenset(each for each in map(signature_of, effective) if is_often(each, calls.get(each, CallCount())))
 
 
-def _left_out(study: Study) -> str:
-    """A changed contract gets another try. A wrapper's text does not count, since its stamp comes and goes."""
+def _left_out(study: Study, rules: str) -> str:
+    """A changed contract or rule gets another try. A wrapper's text does not count, since its stamp comes and goes."""
     sources = (text for path, text in sorted(study.contract.program.sources.items()) if "/fuzz/" not in path)
-    return _LEFT_OUT.format(digest("".join("".join(sources).split()))[:8])
+    return _LEFT_OUT.format(digest("".join("".join([*sources, rules]).split()))[:8])

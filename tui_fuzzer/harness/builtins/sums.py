@@ -9,6 +9,7 @@ from tui_fuzzer.harness.model import Deployment
 from tui_fuzzer.harness.study.effects import Effects, Write
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.harness.study.study import Study
+from tui_fuzzer.harness.study.terms import declaration_id
 from tui_fuzzer.solidity.ast import type_string, walk
 from tui_fuzzer.solidity.contract import Function
 from tui_fuzzer.solidity.names import hints
@@ -32,7 +33,8 @@ def is_summable(study: Study, quantity: Quantity) -> bool:
     if quantity.keys == ("address",):
         return not any(part.kind == "operation" and str(part.name).endswith("()") for key in keys for part in key.parts)
     counted = [key for key in keys if key.places and not key.has("argument") and not key.is_operation("keccak256()")]
-    starts = [study.contract.program.node(place) for key in counted for place in key.places & study.set_at_deployment]
+    preset = (place for key in counted for place in key.places & study.set_at_deployment)
+    starts = [study.contract.program.node(declaration_id(place)) for place in preset]
     starts_low = all((variable.get("value") or {}).get("value") in ("0", "1") for variable in starts)
     return quantity.keys[0].startswith("uint") and bool(counted) and starts_low
 

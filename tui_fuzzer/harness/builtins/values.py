@@ -84,8 +84,7 @@ class Values:
 def read(getter: Quantity, keys: Sequence[Value]) -> Value | None:
     if ["uint256" if key.startswith("uint") else key for key in getter.keys] != [each.type for each in keys]:
         return None
-    wide = "uint256" if getter.output.type.startswith("uint") else getter.output.type
-    return _call(getter.read(*(each.code for each in keys)), wide, getter.name, keys)
+    return _call(getter.read(*(each.code for each in keys)), getter.wide_type, getter.name, keys)
 
 
 def _call(code: str, result: str, name: str, arguments: Sequence[Value]) -> Value:

@@ -16,6 +16,8 @@ class Write:
     conditional: bool
     may_wrap: bool = False
     """Whether a narrowing cast stands between the amount and the place."""
+    may_overflow: bool = False
+    """Whether the place has fewer than 256 bits, and the arithmetic on it is unchecked."""
 
     @property
     def place(self) -> int:

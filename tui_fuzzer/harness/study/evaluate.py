@@ -6,9 +6,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from tui_fuzzer.harness.study.effects import Effects, Guard, Payment, Write
-from tui_fuzzer.harness.study.terms import ETHER, SENDER, THIS, TIME, VALUE, ZERO, Term, negated, one_of, operation
+from tui_fuzzer.harness.study.terms import (
+    ETHER,
+    SENDER,
+    THIS,
+    TIME,
+    VALUE,
+    ZERO,
+    Term,
+    member_place,
+    negated,
+    one_of,
+    operation,
+)
 from tui_fuzzer.solidity.ast import Node, type_string, walk
-from tui_fuzzer.solidity.constants import constant
+from tui_fuzzer.solidity.constants import constant, integer_range
 from tui_fuzzer.solidity.contract import Contract
 
 Scope = dict[int, Term]
@@ -30,6 +42,7 @@ class Evaluator(ABC):
         self.program = contract.program
         self.effects = Effects()
         self.conditional = False
+        self.unchecked = False
         self.stale_reads = 0
 
     @abstractmethod
@@ -101,8 +114,8 @@ class Evaluator(ABC):
         owner, member = node["expression"], node["memberName"]
         if known := _GLOBALS.get(f"{owner.get('name')}.{member}"):
             return known
-        if member == "max" and (bits := _bits(node)):
-            return Term("number", 2**bits - 1)
+        if member in ("min", "max") and (limit := constant(self.program, node)) is not None:
+            return Term("number", limit)
         declared = self.program.declaration(node)
         if declared and declared.get("constant"):
             return self.term(declared["value"], {})
@@ -111,13 +124,13 @@ class Evaluator(ABC):
             return Term("balance", "", (ETHER, base))
         if base.kind == "argument" and declared:
             return Term("argument", f"{base.name}.{member}", inexact=base.inexact)
-        # A member is the same place however it is reached: through a mapping, a pointer or a namespaced slot.
+        # A namespaced slot has no variable, so its members alone name the places.
         if (
             declared
             and declared["nodeType"] == "VariableDeclaration"
             and (base.place or "storage" in type_string(owner))
         ):
-            return self._read(declared["id"], base)
+            return self._read(member_place(base.place, declared["id"]), base)
         return operation(f".{member}", base)
 
     def _unary(self, node: Node, scope: Scope) -> Term:
@@ -133,7 +146,8 @@ class Evaluator(ABC):
     def _assignment(self, node: Node, scope: Scope) -> Term:
         value = self.term(node["rightHandSide"], scope)
         if symbol := node["operator"].removesuffix("="):
-            value = replace(operation(symbol, self.term(node["leftHandSide"], scope), value), narrowed=value.narrowed)
+            combined = operation(symbol, self.term(node["leftHandSide"], scope), value)
+            value = replace(combined, narrowed=combined.narrowed or value.narrowed)
         self.assign(node["leftHandSide"], value, scope)
         return value
 
@@ -151,19 +165,20 @@ class Evaluator(ABC):
         elif _is_in_memory(left.get("expression") or left.get("baseExpression") or {}):
             blur(scope, (name["referencedDeclaration"] for name in walk(left, "Identifier") if _is_in_memory(name)))
         elif (target := self.term(left, scope)).place:
-            self._store(target, value, self._members(type_string(left), left))
+            may_overflow = self.unchecked and 0 < _bits(left) < 256 and target in value.parts
+            self._store(target, value, self._members(type_string(left), left), may_overflow)
 
-    def _store(self, target: Term, value: Term, members: Sequence[Node] = ()) -> None:
+    def _store(self, target: Term, value: Term, members: Sequence[Node] = (), may_overflow: bool = False) -> None:
         for index, member in enumerate(members):
             given = value.operands[index] if value.is_operation("struct") else value
-            field = Term("place", member["id"], target.operands)
+            field = Term("place", member_place(target.place, member["id"]), target.operands)
             if value == ZERO:
                 self._store(field, ZERO)
             elif given != ZERO:
                 self.effects.writes.append(Write(field, "set", given, self.conditional, given.narrowed))
         if members or value == target:
             return
-        write = Write(target, "set", value, self.conditional, value.narrowed)
+        write = Write(target, "set", value, self.conditional, value.narrowed, may_overflow)
         if value == ZERO:
             write = replace(write, change="lower", amount=target)
         elif value.is_operation("+") and target in value.operands:
@@ -183,8 +198,7 @@ class Evaluator(ABC):
             callee, ether = callee["expression"], options.get("value")
         arguments = [self.term(argument, scope) for argument in node["arguments"]]
         if node["kind"] == "typeConversion":
-            narrows = 0 < _bits(node) < _bits(node["arguments"][0])
-            return replace(arguments[0], narrowed=True) if narrows else arguments[0]
+            return _converted(arguments[0], node["arguments"][0], node)
         declared = self.program.declaration(callee)
         if node["names"] and declared:
             given = dict(zip(node["names"], arguments, strict=True))
@@ -209,8 +223,11 @@ class Evaluator(ABC):
         is_own = any(member is declared for member in self.contract.members)
         if not is_own and name in _SAFE_MATH and len(arguments) >= 2 and declared["stateMutability"] == "pure":
             return operation(_SAFE_MATH[name], *arguments[:2])
-        if not is_own and re.fullmatch(r"(safeCastTo|toU?[iI]nt)\d+", name):
-            return arguments[0]
+        if not is_own and re.fullmatch(r"(safeCastTo|toU?[iI]nt)\d+", name) and arguments:
+            (source, *_), results = (declared[side]["parameters"] for side in ("parameters", "returnParameters"))
+            # A library that checks needs one statement for that, and one for the cast.
+            may_be_bare = results and len((declared.get("body") or {}).get("statements", ())) == 1
+            return _converted(arguments[0], source, results[0]) if may_be_bare else arguments[0]
         if not is_own and self._payment(name, arguments):
             return _ONE
         is_virtual_call = callee["nodeType"] == "Identifier"
@@ -289,6 +306,15 @@ def _error_in(reason: Node | None) -> str:
     return ""
 
 
+def _converted(value: Term, source: Node, result: Node) -> Term:
+    before, after = integer_range(type_string(source)), integer_range(type_string(result))
+    if not (before and after) or value.number is not None:
+        return value
+    if (before.start < 0) != (after.start < 0):
+        return replace(value, inexact=True)
+    return replace(value, narrowed=True) if after.stop < before.stop else value
+
+
 def _bits(node: Node) -> int:
-    found = re.fullmatch(r"uint(\d+)", type_string(node))
+    found = re.fullmatch(r"u?int(\d+)", type_string(node))
     return int(found[1]) if found else 0

@@ -46,10 +46,11 @@ class _Follower(Evaluator):
         outputs = function["returnParameters"]["parameters"]
         frame = _Frame({output["id"]: ZERO for output in outputs} | _bound(function, arguments))
         was_conditional, stale_reads = self.conditional, self.stale_reads
+        was_unchecked, self.unchecked = self.unchecked, False
         self._running.append(function["id"])
         self._modified(function, function["modifiers"], frame)
         self._running.pop()
-        self.conditional = was_conditional
+        self.conditional, self.unchecked = was_conditional, was_unchecked
         named = [frame.scope[output["id"]] for output in outputs]
         results = frame.returned or [named[0] if len(named) == 1 else operation(",", *named)]
         result = results[0] if len(results) == 1 else one_of(*results)
@@ -82,9 +83,13 @@ class _Follower(Evaluator):
         if not node:
             return
         match node:
-            case {"nodeType": "Block" | "UncheckedBlock"}:
+            case {"nodeType": "Block"}:
                 for statement in node["statements"]:
                     self._statement(statement, frame)
+            case {"nodeType": "UncheckedBlock"}:
+                self.unchecked = True
+                self._statement({**node, "nodeType": "Block"}, frame)
+                self.unchecked = False
             case {"nodeType": "ExpressionStatement"}:
                 self.term(node["expression"], frame.scope)
             case {"nodeType": "VariableDeclarationStatement"}:

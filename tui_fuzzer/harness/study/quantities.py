@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tui_fuzzer.harness.study.effects import Effects
-from tui_fuzzer.harness.study.terms import Term
+from tui_fuzzer.harness.study.terms import Term, declaration_id, member_place
 from tui_fuzzer.solidity.abi import Parameter
 from tui_fuzzer.solidity.ast import Node, walk
 from tui_fuzzer.solidity.contract import Contract, Function
@@ -36,6 +36,10 @@ class Quantity:
         return self.output.type.startswith("uint") and self.output.kind != "enum"
 
     @property
+    def wide_type(self) -> str:
+        return re.sub(r"\d+", "256", self.output.type)
+
+    @property
     def needs_accessor(self) -> bool:
         """One of several return values cannot be named in an expression, so the handler has a function for it."""
         return len(self.function.abi.outputs) > 1
@@ -54,9 +58,7 @@ class Quantity:
         code += f".{self.member}" if self.member else ""
         if self.output.kind == "contract":
             return f"address({code})"
-        return (
-            f"uint256({code})" if self.output.type.startswith("uint") and self.output.source_type != "uint256" else code
-        )
+        return code if self.output.source_type in (self.wide_type, "address payable") else f"{self.wide_type}({code})"
 
 
 def _cast(parameter: Parameter, key: str) -> str:
@@ -68,12 +70,12 @@ def quantities_of(contract: Contract, function: Function, effects: Effects | Non
     abi = function.abi
     if abi.changes_state or len(abi.inputs) > 2 or not all(_KEYS.fullmatch(each.source_type) for each in abi.inputs):
         return
-    results = effects.results if effects else _stored(contract, function.node, len(abi.outputs))
+    own_keys = tuple(Term("argument", each.name) for each in abi.inputs)
+    results = effects.results if effects else _stored(contract, function.node, own_keys, len(abi.outputs))
     reads = frozenset(place for term in (effects.terms if effects else results) for place in term.places)
     for position, output in enumerate(abi.outputs):
         result = results[position] if len(results) == len(abi.outputs) else Term("other")
-        is_plain = all(key.kind == "argument" for key in result.operands) and len(result.operands) == len(abi.inputs)
-        place = result.place if is_plain else None
+        place = result.place if result.operands == own_keys and not result.inexact else None
         name = abi.name + (capitalised(output.name or f"value{position}") if len(abi.outputs) > 1 else "")
         # An accessor must fit its fellow results on the stack, and has no import for a named type.
         if len(abi.outputs) > 1 and (output.kind or len(abi.outputs) > _MAX_RESULTS):
@@ -81,7 +83,8 @@ def quantities_of(contract: Contract, function: Function, effects: Effects | Non
         if _is_scalar(output):
             yield Quantity(name, function, output, position, "", place, reads)
         elif output.kind == "struct" and not output.type.endswith("]") and len(abi.outputs) == 1:
-            members = {member["name"]: member["id"] for member in _members(contract, _declared(contract, place))}
+            declared = _members(contract, _declared(contract, place))
+            members = {member["name"]: member_place(place, member["id"]) for member in declared}
             for field in filter(_is_scalar, output.components):
                 found = members.get(field.name)
                 label = name + capitalised(field.name)
@@ -94,7 +97,7 @@ def _is_scalar(output: Parameter) -> bool:
 
 
 def _declared(contract: Contract, place: int | None) -> Node | None:
-    return contract.program.node(place) if place else None
+    return contract.program.node(declaration_id(place)) if place else None
 
 
 def _members(contract: Contract, variable: Node | None) -> Sequence[Node]:
@@ -104,11 +107,10 @@ def _members(contract: Contract, variable: Node | None) -> Sequence[Node]:
     return []
 
 
-def _stored(contract: Contract, variable: Node | None, outputs: int) -> list[Term]:
+def _stored(contract: Contract, variable: Node | None, keys: tuple[Term, ...], outputs: int) -> list[Term]:
     if not variable or variable.get("constant"):
         return []
-    text = variable["typeDescriptions"]["typeString"]
-    keys = (Term("argument"),) * (text.count("=>") + text.count("["))
     # A getter leaves out a struct's mappings and arrays.
     members = [m for m in _members(contract, variable) if m["typeName"]["nodeType"] not in ("Mapping", "ArrayTypeName")]
-    return [Term("place", each["id"], keys) for each in (members if len(members) == outputs else [variable])]
+    places = [member_place(variable["id"], each["id"]) for each in members]
+    return [Term("place", place, keys) for place in (places if len(places) == outputs else [variable["id"]])]

@@ -11,20 +11,21 @@ Kind = Literal["number", "argument", "sender", "value", "time", "this", "place",
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==", "&&": "||", "||": "&&"}
+_ID_BITS = 32
 
 
 @dataclass(frozen=True, eq=False)
 class Term:
     kind: Kind
     name: str | int = ""
-    """A number's value, an argument's name, an operator, or the id of a place's variable or struct member."""
+    """A number's value, an argument's name, an operator, the id of a place's variable, or a `member_place`."""
     operands: tuple["Term", ...] = ()
     """For a place, its keys. For a balance, the asset and the holder."""
     getter: int | None = None
     """The id of the function that returned it."""
     getter_arguments: tuple["Term", ...] = ()
     narrowed: bool = False
-    """Whether it went through a cast that silently drops high bits."""
+    """Whether it, or a part of it, went through a cast that silently drops high bits."""
     inexact: bool = False
     """Whether it only stands for the value, as when a branch decides what a variable holds."""
     stale: bool = False
@@ -83,8 +84,20 @@ ETHER = Term("other", "ether")
 ZERO = Term("number", 0)
 
 
+def member_place(holder: int | None, member: int) -> int:
+    """Two variables of one struct type have the same members, so a member's place includes its holder's."""
+    return (holder or 0) << _ID_BITS | member
+
+
+def declaration_id(place: int) -> int:
+    return place % (1 << _ID_BITS)
+
+
 def operation(symbol: str, *operands: Term) -> Term:
     simplest = _simplified(symbol, operands)
+    # A time is cut down to fit a packed struct, and loses nothing by it.
+    if any(operand.narrowed and not operand.has("time") for operand in operands):
+        simplest = replace(simplest, narrowed=True)
     return replace(simplest, inexact=True) if any(operand.inexact for operand in operands) else simplest
 
 
