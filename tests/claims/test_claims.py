@@ -2,97 +2,18 @@ import json
 import shutil
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from benchmarks.projects import CORPUS, case_project, make_project, plain_forge
+from tests.claims.bank import BANK
 from tests.support.projects import opened
 from tests.support.running import run
 from tests.support.scripted_ollama import ScriptedOllama
-from tui_fuzzer.claims import english
 from tui_fuzzer.claims.questions import questions
 from tui_fuzzer.claims.rendering import as_solidity, name_of
-from tui_fuzzer.claims.translation import meanings
 from tui_fuzzer.claims.vocabulary import Vocabulary
 from tui_fuzzer.harness.generate import generate_harness
-from tui_fuzzer.solidity.members import members_of
 from tui_fuzzer.suite.guard import refusals
 from tui_fuzzer.templates import SKELETONS
-
-BANK = """pragma solidity ^0.8.20;
-contract Bank {
-    address public owner = msg.sender;
-    uint256 public totalStaked;
-    uint256 public totalPaid;
-    uint256 public feeBps;
-    mapping(address => uint256) public stakeOf;
-    mapping(address => bool) claimed;
-    function deposit(uint256 amount) external { stakeOf[msg.sender] += amount; totalStaked += amount; }
-    function withdraw(uint256 amount) external {
-        stakeOf[msg.sender] -= amount; totalStaked -= amount; totalPaid += amount;
-    }
-    function claim() external { require(!claimed[msg.sender]); claimed[msg.sender] = true; }
-    function setFee(uint256 bps) external { require(msg.sender == owner && bps <= 500); feeBps = bps; }
-    function half(uint256 a) external pure returns (uint256) { return a / 2; }
-}
-"""
-
-
-@pytest.fixture(scope="module")
-def bank(tmp_path_factory, compilers):
-    with opened(make_project(tmp_path_factory.mktemp("bank"), {"src/Bank.sol": BANK}), "src/Bank.sol", compilers) as (
-        workspace,
-        target,
-    ):
-        yield Vocabulary(generate_harness(workspace, target, None, False, lambda _: True))
-
-
-@pytest.mark.parametrize(
-    ("sentence", "reading"),
-    [
-        ("totalStaked equals the sum of all stakes.", "totalStaked always equals the sum of stakeOf"),
-        ("A user's stake never exceeds totalStaked", "stakeOf(any account) is always at most totalStaked"),
-        ("totalPaid never decreases", "over any call, totalPaid never falls"),
-        ("Withdrawing never raises the total staked.", "after withdraw, totalStaked never rises"),
-        ("deposit increases totalStaked by the amount", "after deposit, totalStaked rises by amount"),
-        ("Only the owner can change the fee.", "only owner can call setFee"),
-        ("claim cannot be called twice", "claim reverts when the same call is made twice in a row"),
-        ("withdraw reverts if amount exceeds stakeOf", "withdraw reverts when amount is above stakeOf(caller)"),
-        ("Nobody can withdraw more than their stake.", "withdraw reverts when amount is above stakeOf(caller)"),
-        ("The fee is never above 5%.", "feeBps is always at most 500"),
-        ("half(a) times 2 is at most a", "half(a) times 2 is at most a"),
-    ],
-)
-def test_a_rule_is_read_as_the_claim_that_it_states(bank, sentence, reading):
-    assert meanings(sentence, bank)[0].words == reading
-
-
-@pytest.mark.parametrize(
-    "sentence",
-    [
-        "The contract is fair to everyone.",
-        "totalStaked never decreases unless someone withdraws.",
-        "Nobody can reduce a stake without permission.",
-        "The weekly interest bonus never exceeds totalStaked.",
-    ],
-)
-def test_a_rule_that_would_lose_part_of_its_meaning_is_not_read(bank, sentence):
-    assert meanings(sentence, bank) == []
-
-
-WORDS = 'never exceeds at most only can after times totalStaked stake withdraw half(a) a 1e99 5% , ; ( ) " */ \n by'
-
-
-@given(st.lists(st.sampled_from(WORDS.split(" ")) | st.text(max_size=4), max_size=12).map(" ".join))
-def test_any_sentence_gives_whole_functions_or_nothing(bank, sentence):
-    for claim in (claim for meaning in meanings(sentence, bank) for claim in meaning.claims):
-        source = f"contract T {{\n{as_solidity(claim, name_of(claim), sentence, bank.study)}\n}}"
-        assert [(member.name, member.node.has_error) for member in members_of(source)] == [(name_of(claim), False)]
-
-
-@given(st.integers(0, 10**30))
-def test_numbers_are_read_exactly(value):
-    assert english.literal(f"above {value:,}", in_basis_points=False) == value
 
 
 @pytest.mark.parametrize(
@@ -150,3 +71,32 @@ def test_the_example_has_a_bug_that_only_its_documentation_reveals(tmp_path, for
     (finding,) = (each for each in ran.report.properties if each.status.failed)
     assert (finding.origin, finding.status) == ("model", "broken")
     assert "never exceeds its deposit" in finding.source
+
+
+def test_a_rule_is_not_checked_until_all_of_it_is(tmp_path, forge):
+    source = """pragma solidity ^0.8.20;
+    contract Gate {
+        uint256 public total;
+        function swapIn(uint64 amount) external { total += amount; }
+        function swapOut(bytes32 key) external { require(keccak256(abi.encode(key)) == bytes32(0)); total = 0; }
+    }"""
+    root, rules = make_project(tmp_path, {"src/Gate.sol": source}), ("A swap never lowers total.",)
+    with answering() as ollama:
+        ran = run(root, "src/Gate.sol", ollama, builtins=False, max_turns=1, rules=rules)
+    assert sorted(ran.statuses.values()) == ["holds", "unexercised"]
+    assert ran.report.outcome == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("doc", "outcome"), [("A fee is taken above 2e24.", "held"), ("Buys some credit.", "counterexample")]
+)
+def test_a_documented_threshold_is_no_finding(tmp_path, forge, doc, outcome):
+    source = f"""pragma solidity ^0.8.20;
+    contract Credits {{
+        uint256 public total;
+        /// {doc}
+        function buy(uint128 amount) external {{ total += amount > 2e24 ? amount - amount / 100 : amount; }}
+    }}"""
+    with answering("increases by") as ollama:
+        ran = run(make_project(tmp_path, {"src/Credits.sol": source}), "src/Credits.sol", ollama, builtins=False)
+    assert ran.report.outcome == outcome

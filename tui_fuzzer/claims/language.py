@@ -18,7 +18,7 @@ RELATION_WORDS: dict[Relation, str] = {
     "<": "is below",
     ">": "is above",
 }
-_OPERATION_WORDS = {"+": "plus", "-": "minus", "*": "times", "/": "over"}
+_OPERATION_WORDS = {"+": "plus", "-": "minus", "*": "times", "/": "divided by"}
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,11 @@ class Amount:
 
     def combined(self, symbol: str, other: "Amount") -> "Amount":
         is_sum = self.is_compound and (" + " in self.code or " - " in self.code)
-        left = f"({self.code})" if is_sum and symbol in "*/" else self.code
+        left, right = ("({})" if is_grouped else "{}" for is_grouped in (is_sum and symbol in "*/", other.is_compound))
         return Amount(
-            f"{left} {symbol} {f'({other.code})' if other.is_compound else other.code}",
-            f"{self.words} {_OPERATION_WORDS[symbol]} {other.words}",
-            self.label + capitalised(_OPERATION_WORDS[symbol]) + other.label,
+            f"{left.format(self.code)} {symbol} {right.format(other.code)}",
+            f"{left.format(self.words)} {_OPERATION_WORDS[symbol]} {right.format(other.words)}",
+            self.label + _OPERATION_WORDS[symbol].title().replace(" ", "") + other.label,
             self.per_account or other.per_account,
             True,
             self.quantities + other.quantities,

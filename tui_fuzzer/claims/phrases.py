@@ -1,14 +1,16 @@
-"""The amounts that a phrase could stand for."""
+"""The amounts that a phrase could stand for. Every word must be accounted for."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from fractions import Fraction
+from itertools import accumulate, product
 
-from tui_fuzzer.claims import english
+from tui_fuzzer.claims.english import name_stems
 from tui_fuzzer.claims.language import (
     CALLER,
     EACH,
+    ETHER_SENT,
     Amount,
     Key,
     argument,
@@ -18,115 +20,196 @@ from tui_fuzzer.claims.language import (
     reading,
     summed,
 )
+from tui_fuzzer.claims.naming import PERSON, account_named, getters_named
+from tui_fuzzer.claims.numerals import literal
 from tui_fuzzer.claims.vocabulary import Vocabulary
 from tui_fuzzer.harness.decoding import slots_of
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.solidity.contract import Function
 
-PEOPLE = english.stems(
-    "account user holder member staker caller owner address anyone someone each every operator payee borrower"
-)
-_GENERIC = english.stems("total bps max min per count")
-_OPERATORS = {
-    "times": "*",
-    "*": "*",
-    "multiplied by": "*",
-    "divided by": "/",
-    "/": "/",
-    "plus": "+",
-    "+": "+",
-    "minus": "-",
-}
+# The loosest first.
+_OPERATORS = (r" (?:plus|minus|-) | ?\+ ?", r" (?:times|multiplied by|divided by) | ?(?:/|(?<!\*)\*(?!\*)) ?")
+_SYMBOLS = {"plus": "+", "minus": "-", "times": "*", "multiplied by": "*", "divided by": "/"}
+_SHARES = {"half": Fraction(1, 2), "twice": Fraction(2), "double": Fraction(2)}
+_MAX_MATCHES = 3
+_AMBIGUOUS = 0.7
 
 
 @dataclass(frozen=True)
 class Match:
     amount: Amount
-    fit: float
-    hits: int = 1
+    fit: float = 1
+    difference: tuple[Amount, Amount] | None = None
+    """If it subtracts: all that it adds, and all that it takes away."""
 
 
+@dataclass(frozen=True)
 class Phrases:
-    def __init__(self, clause: str, vocabulary: Vocabulary, subject: Function | Quantity | None) -> None:
-        self._clause = clause
-        self._vocabulary = vocabulary
-        self._subject = subject
-        self._stems = english.stems(clause)
+    vocabulary: Vocabulary
+    function: Function | None
+    """The call that the sentence is about."""
+    subject: Quantity | None = None
+    """The getter that the sentence documents."""
+    means_party: bool = True
+    """Whether "an account" is the one that the call is about, and not just any."""
 
-    def amounts(self, phrase: str, function: Function | None, in_basis_points: bool = False) -> list[Match]:
-        """What the phrase may stand for, best first."""
-        pieces = re.split(r"\s(times|multiplied by|divided by|plus|minus|[*/+])\s(?![^(]*\))", phrase)
-        if len(pieces) > 1:
-            *earlier, symbol, last = pieces
-            sides = (self.amounts(" ".join(earlier), function)[:1], self.amounts(last, function)[:1])
-            return [
-                Match(a.amount.combined(_OPERATORS[symbol], b.amount), min(a.fit, b.fit)) for a, b in product(*sides)
-            ]
-        if factors := re.search(r"(?i)product of (.*)", phrase):
-            found = [
-                match
-                for part in factors[1].split(" and ")
-                for match in self.amounts(part, function)[: 1 if " and " in factors[1] else 2]
-            ]
-            return [Match(found[0].amount.combined("*", found[1].amount), found[1].fit)] if len(found) == 2 else []
-        matches = [*self._given(phrase, function), *self._read(phrase, function)]
-        value = english.literal(phrase, in_basis_points)
-        # A percentage of something else is no plain number.
-        if value is not None and not re.search(r"% of", phrase) and ("%" not in phrase or in_basis_points):
-            matches.append(Match(number(value), 1))
-        return sorted(matches, key=lambda each: (-each.fit, -each.hits))[:3]
+    def amounts(self, phrase: str, beside: str = "") -> list[Match]:
+        """Best first. `beside` names what it is compared with."""
+        phrase = phrase.strip()
+        if (value := literal(phrase, beside)) is not None:
+            return [Match(number(value))]
+        found = next(filter(None, (list(read(phrase)) for read in (self._worked_out, self._given, self._read))), [])
+        best = max((each.fit for each in found), default=0)
+        return sorted((each for each in found if each.fit > best - 0.2), key=lambda each: -each.fit)[:_MAX_MATCHES]
 
-    def _given(self, phrase: str, function: Function | None) -> Iterator[Match]:
-        if not function:
+    def _worked_out(self, phrase: str) -> Iterator[Match]:
+        if cut := next(filter(None, (_outermost(pattern, phrase) for pattern in _OPERATORS)), None):
+            symbol = _SYMBOLS.get(cut[-1][0].strip(), cut[-1][0].strip())
+            yield from self._combined(phrase[: cut[-1].start()], symbol, phrase[cut[-1].end() :])
+        elif inside := re.fullmatch(r"\((.*)\)", phrase):
+            yield from self.amounts(inside[1])
+        elif said := re.fullmatch(
+            r"(?i)(half|twice|double|\d{1,9}(?:\.\d{1,9})?(?:%| percent|x))(?: of)? (.+)", phrase
+        ):
+            share = _SHARES.get(said[1].lower()) or Fraction(re.sub(r"[^\d.]", "", said[1]))
+            share /= 100 if re.search("(?i)%|percent", said[1]) else 1
+            factors = f" * {share.numerator}" * (share.numerator != 1) + f" / {share.denominator}" * (share % 1 != 0)
+            yield from self.amounts(f"({said[2]}){factors}")
+        elif said := re.fullmatch(r"(?i)the (sum|product) of (.+) and (.+)", phrase):
+            yield from self._combined(said[2], "+" if said[1].lower() == "sum" else "*", said[3])
+        elif said := re.fullmatch(r"(?i)the (sum|product) of (?:the two|the|both) (\w+)", phrase):
+            pair = [q.name for q in self.vocabulary.quantities if name_stems(q.name)[:-1] == name_stems(said[2])]
+            yield from self.amounts(f"the {said[1]} of {' and '.join(pair)}") if len(pair) == 2 else ()
+
+    def _combined(self, first: str, symbol: str, second: str) -> Iterator[Match]:
+        for left, right in product(self.amounts(first), self.amounts(second)):
+            # solc divides two bare numbers into a fraction.
+            if symbol != "/" or re.search("[A-Za-df-z]", left.amount.code + right.amount.code):
+                difference = _difference(left, symbol, right) if symbol in "+-" else None
+                yield Match(left.amount.combined(symbol, right.amount), min(left.fit, right.fit), difference)
+
+    def _given(self, phrase: str) -> Iterator[Match]:
+        if called := re.fullmatch(r"(\w+)\((.*)\)", phrase):
+            yield from self._called(called[1], [each.strip() for each in _split_outermost(",", called[2])])
+        if not self.function:
             return
-        inputs = {slot.path: argument(slot) for slot in slots_of(function) if slot.type == "uint256"}
-        called = re.search(r"(\w+)\((.*)\)", phrase)
-        for each in self._vocabulary.calculations if called else ():
-            names = [name.strip() for name in called[2].split(",")] if called else []
-            given = [
-                inputs.get(name) or number(english.literal(name, False) or 0)
-                for name in names
-                if name in inputs or english.literal(name, False) is not None
-            ]
-            if called and each.abi.name == called[1] and len(given) == len(each.abi.inputs) == len(names):
-                yield Match(calculation(each, *given), 1, 9)
-        last = re.sub(r"\b(is|are|always|must|be)\b", "", phrase).split()[-1:]
-        if not called:
-            yield from (Match(amount, 0.9) for name, amount in inputs.items() if last == [name])
+        word = re.sub(r"(?i)^the ", "", phrase)
+        slots = [
+            each
+            for each in slots_of(self.function)
+            if each.type == "uint256" and each.path.strip("_") == word.strip("_")
+        ]
+        if slots:
+            yield Match(argument(slots[0]))
+        elif re.fullmatch(r"(?i)msg\.value|(?:ether|eth|value) sent", word) and self.function.abi.payable:
+            yield Match(ETHER_SENT)
+        elif word == "amount" and len(sizes := self.vocabulary.sizes(self.function)) == 1:
+            yield Match(sizes[0], 0.9)
 
-    def _read(self, phrase: str, function: Function | None) -> Iterator[Match]:
-        vocabulary, said = self._vocabulary, english.stems(phrase)
-        is_personal = bool(self._stems & PEOPLE) or bool(re.search(r"\b(their|its own|own)\b", self._clause))
-        is_sum = bool(re.search(r"(?i)\bsum of|together|add up", phrase))
-        for quantity in vocabulary.quantities:
-            name = english.stems(quantity.name)
-            is_subject = quantity is self._subject and bool(re.fullmatch(r"(?i)\s*(it|this)?\s*(is|can)?\s*", phrase))
-            if not (is_subject or (name - _GENERIC) & said or (name and name <= said)):
-                continue
-            is_spelled = is_subject or (
-                re.search(rf"\b{re.escape(quantity.name)}\b", phrase) and name != {quantity.name}
-            )
-            counted = name - ({"bp", "bps"} if "%" in self._clause or "fee" in said else set()) or name
-            fit = 1.0 if is_spelled else 0.95 * len(counted & said) / len(counted)
-            if is_sum and vocabulary.is_summable(quantity):
-                yield Match(summed(quantity), fit - 0.02, len(name & said))
-                continue
-            if vocabulary.is_summable(quantity) and re.search(r"(?i)\bcovers? (all|every)", self._clause):
-                yield Match(summed(quantity), fit + 0.01, len(name & said))
-            fit -= 0 if is_spelled or not is_personal or quantity.keys or not self._has_personal_twin(quantity) else 0.2
-            for keys in self._keys(quantity, function):
-                yield Match(reading(quantity, *keys), fit, len(name & said))
-        if re.search(r"(?i)\b(contract|vault|pool|wallet)('s)?\b.*\b(holds?|balance|has)\b", phrase):
-            assets = dict.fromkeys(asset for each in vocabulary.changers for asset in vocabulary.assets(each))
-            yield from (Match(holding(name, code), 0.96 if len(assets) == 1 else 0.7) for name, code in assets)
+    def _called(self, name: str, given: list[str]) -> Iterator[Match]:
+        for function in self.vocabulary.calculations:
+            if function.abi.name == name and len(function.abi.inputs) == len(given):
+                for inputs in product(*(self.amounts(each)[:1] for each in given)):
+                    yield Match(calculation(function, *(each.amount for each in inputs)))
+                return
+        for quantity in (each for each in self.vocabulary.quantities if each.name == name):
+            pairs = zip(given, quantity.keys, strict=False)
+            keys = [account_named(each, self.vocabulary, self.function, kind) for each, kind in pairs]
+            if len([each for each in given if each]) == len(quantity.keys) and all(keys):
+                yield Match(reading(quantity, *filter(None, keys)))
 
-    def _has_personal_twin(self, total: Quantity) -> bool:
-        name = english.stems(total.name) - _GENERIC
-        return any(each.keys and english.stems(each.name) == name for each in self._vocabulary.quantities)
+    def _read(self, phrase: str) -> Iterator[Match]:
+        if self.subject and phrase.lower() in ("", "it", "this"):
+            yield from self._keyed(self.subject, 1, "")
+        elif said := re.fullmatch(
+            r"(?i)the (?:contract|vault|pool|wallet)'s (.*?) ?balance|address\(this\)\.balance", phrase
+        ):
+            yield from self._holdings("ether" if said[1] is None else said[1])
+        elif said := re.fullmatch(r"(?i)(?:the sum of (?:all )?|all )(?:the )?(.+?)(?: together| combined)?", phrase):
+            yield from self._sums(re.sub(rf"(?i)^(?:(?:every|each) )?{PERSON}(?:'s|s') ", "", said[1]))
+        else:
+            owner, noun = self._possession(phrase)
+            for quantity, fit in getters_named(noun, self.vocabulary, is_personal=bool(owner)):
+                # "The collateral", with no owner, is more likely the total than everyone's own.
+                is_less_likely = quantity.keys and fit < 1 and not (owner or self.function)
+                yield from self._keyed(quantity, min(fit, _AMBIGUOUS) if is_less_likely else fit, owner)
 
-    def _keys(self, quantity: Quantity, function: Function | None) -> list[tuple[Key, ...]]:
+    def _holdings(self, asset: str) -> Iterator[Match]:
+        assets = dict.fromkeys(
+            each for function in self.vocabulary.changers for each in self.vocabulary.assets(function)
+        )
+        said = name_stems(re.sub(r"(?i)^eth$", "ether", asset))
+        named = [
+            (name, code) for name, code in assets if not asset or said in (name_stems(name), name_stems(name)[:-1])
+        ]
+        yield from (Match(holding(*each), 0.95 if len(named) == 1 else _AMBIGUOUS) for each in named)
+
+    def _sums(self, noun: str) -> Iterator[Match]:
+        for quantity, fit in getters_named(noun, self.vocabulary, is_personal=True):
+            if self.vocabulary.is_summable(quantity):
+                yield Match(summed(quantity), fit)
+
+    def _possession(self, phrase: str) -> tuple[str, str]:
+        """Whose it is, if it says, and what."""
+        if said := re.fullmatch(
+            r"(?i)(?:the (\w+)|what) (?:that )?(?:(.+) )?ha(?:s|ve) (?:already )?(\w+ed)(?: for (.+))?", phrase
+        ):
+            names = (word for each in self.vocabulary.study.contract.functions for word in name_stems(each.abi.name))
+            if set(name_stems(said[1] or "")) <= {"amount", *names} and not (said[2] and said[4]):
+                return said[2] or said[4] or "", said[3]
+        if said := re.fullmatch(r"(?i)(.+)'s (?:own )?(.+)", phrase):
+            return said[1], said[2]
+        if said := re.fullmatch(r"(?i)(.+) of (.+)", phrase):
+            return said[2], said[1]
+        if said := re.fullmatch(r"(?i)(any|each|every|an?) (.+)", phrase):
+            return f"{said[1]} account", said[2]
+        return "", re.sub(r"(?i)^the ", "", phrase)
+
+    def _keyed(self, quantity: Quantity, fit: float, owner: str) -> Iterator[Match]:
+        if key := owner and account_named(owner, self.vocabulary, self.function, "address"):
+            options: list[tuple[Key, ...]] = [(key,)] if quantity.keys == ("address",) else []
+        elif re.fullmatch(rf"(?i)an? {PERSON}", owner):
+            parties = self._parties(quantity) if self.means_party else []
+            options = [] if quantity.keys != ("address",) else parties if len(parties) == 1 else [(EACH,)]
+        elif not owner or (self.function and re.fullmatch(rf"(?i)the {PERSON}", owner)):
+            options = self._parties(quantity)
+        else:
+            options = []
+        yield from (Match(reading(quantity, *keys), fit if len(options) == 1 else _AMBIGUOUS) for keys in options)
+
+    def _parties(self, quantity: Quantity) -> list[tuple[Key, ...]]:
         """A limit that the call does not write is still about whoever the call is about."""
-        keys = self._vocabulary.keys(quantity, function)
-        writes = self._vocabulary.study.effects(function).writes if function else []
+        keys = self.vocabulary.keys(quantity, self.function)
+        writes = self.vocabulary.study.effects(self.function).writes if self.function else []
         is_callers = any(key.kind == "sender" for write in writes for key in write.target.operands)
         return [(CALLER,)] if keys == [(EACH,)] and is_callers else keys[:2]
+
+
+def without_subtraction(left: Match, right: Match) -> tuple[Amount, Amount]:
+    """The sides of a comparison. A difference that went below zero would revert, and hide just the case at issue."""
+    (first, taken_from_first), (second, taken_from_second) = (
+        each.difference or (each.amount, None) for each in (left, right)
+    )
+    return _plus(first, taken_from_second), _plus(second, taken_from_first)
+
+
+def _difference(left: Match, symbol: str, right: Match) -> tuple[Amount, Amount] | None:
+    (added, taken), (more, fewer) = (each.difference or (each.amount, number(0)) for each in (left, right))
+    more, fewer = (more, fewer) if symbol == "+" else (fewer, more)
+    return (_plus(added, more), _plus(taken, fewer)) if symbol == "-" or left.difference or right.difference else None
+
+
+def _plus(first: Amount, second: Amount | None) -> Amount:
+    if not second or second.code == "0":
+        return first
+    return second if first.code == "0" else first.combined("+", second)
+
+
+def _outermost(pattern: str, text: str) -> list[re.Match[str]]:
+    depths = list(accumulate((letter == "(") - (letter == ")") for letter in text))
+    return [found for found in re.finditer(pattern, text) if not depths[found.start()]]
+
+
+def _split_outermost(pattern: str, text: str) -> list[str]:
+    edges = [0, *(edge for found in _outermost(pattern, text) for edge in found.span()), len(text)]
+    return [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]

@@ -47,7 +47,6 @@ def name_of(claim: Claim) -> str:
 
 
 def as_solidity(claim: Claim, name: str, source: str, study: Study) -> str:
-    has_sides = isinstance(claim, Always | AfterCall)
     body = render(
         "Claim.sol.j2",
         claim=claim,
@@ -56,9 +55,7 @@ def as_solidity(claim: Claim, name: str, source: str, study: Study) -> str:
         assertion=_ASSERTIONS[getattr(claim, "relation", "==")],
         message=claim.left.words if not isinstance(claim, Once | Only) else "",
         # Zero against zero says nothing, unless zero is the point.
-        skips_zero=has_sides
-        and getattr(claim, "relation", "") in ("==", "<=", ">=")
-        and not claim.words.endswith("zero"),
+        skips_zero=isinstance(claim, Always | AfterCall) and "=" in claim.relation and claim.right.code != "0",
         edges=_innocent_edges(claim, study),
     )
     opening = []

@@ -1,14 +1,16 @@
-"""The claims that a sentence could mean, best first. The model picks among them; nothing else is ever tested."""
+"""The claims that a sentence could mean. A sentence is read whole or not at all, so that nothing else is tested."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import product
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice, product
 
 from tui_fuzzer.claims import english
+from tui_fuzzer.claims.english import FALLS, RISES, Comparison
 from tui_fuzzer.claims.language import (
     AfterCall,
     Always,
+    Amount,
     Claim,
     Law,
     Once,
@@ -16,22 +18,18 @@ from tui_fuzzer.claims.language import (
     Refuses,
     Relation,
     change_of,
-    number,
     step_of,
 )
-from tui_fuzzer.claims.phrases import PEOPLE, Match, Phrases
+from tui_fuzzer.claims.naming import PERSON, functions_named, is_granted_role, role_named
+from tui_fuzzer.claims.phrases import Phrases, without_subtraction
 from tui_fuzzer.claims.vocabulary import Vocabulary
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.solidity.contract import Function
-from tui_fuzzer.solidity.names import words
 
-_CONDITIONS: dict[str, Relation] = {
-    "is zero": "==",
-    **dict.fromkeys(("exceeds", "is above", "is more than"), ">"),
-    **dict.fromkeys(("is below", "is less than"), "<"),
-}
 _MAX_READINGS = 4
-_LOSS = 0.15
+_MAX_LENGTH = 240
+_NOBODY_CAN = rf"(?:nobody (?:can|may)|(?:(?:an?|any) {PERSON}|{PERSON}s) never)"
+_ANY_CALL = r"(?i)any (?:call|function)"
 
 
 @dataclass(frozen=True)
@@ -46,153 +44,159 @@ class Meaning:
 
 
 def meanings(sentence: str, vocabulary: Vocabulary, subject: Function | Quantity | None = None) -> list[Meaning]:
-    """`subject` is what the sentence documents, if it is documentation."""
-    name = english.stems(vocabulary.harness.deployment.target.name)
-    for clause in english.clauses(sentence):
-        found = [] if english.is_qualified(clause) else list(_Reader(clause, vocabulary, subject).meanings())
-        # Whatever else the sentence says would be lost, and a different rule tested in its place.
-        losses = [len(english.unexplained(clause, english.stems(each.words) | name | PEOPLE)) for each in found]
-        found = [
-            Meaning(each.claims, each.fit - _LOSS * lost) for each, lost in zip(found, losses, strict=True) if lost < 2
-        ]
-        if found := sorted(found, key=lambda each: -each.fit):
-            return list({each.words: each for each in found if each.fit >= found[0].fit - 0.2}.values())[:_MAX_READINGS]
-    return []
+    """Best first. `subject` is what the sentence documents, if it is documentation."""
+    if len(sentence) > _MAX_LENGTH:
+        return []
+    reader = _Reader(vocabulary, subject)
+    found = sorted(_together(map(reader.sentence, re.split(r"[;.] ", sentence.strip()))), key=lambda each: -each.fit)
+    return list({each.words: each for each in found if each.fit >= found[0].fit - 0.2}.values())[:_MAX_READINGS]
 
 
+def _together(parts: Iterable[Iterable[Meaning]]) -> list[Meaning]:
+    """The ways of reading all of the parts. There are none if one part has none."""
+    columns = [sorted(each, key=lambda meaning: -meaning.fit) for each in parts]
+    rows = islice(product(*columns), _MAX_READINGS) if columns else ()
+    return [Meaning(tuple(c for each in row for c in each.claims), min(each.fit for each in row)) for row in rows]
+
+
+@dataclass(frozen=True)
 class _Reader:
-    def __init__(self, clause: str, vocabulary: Vocabulary, subject: Function | Quantity | None) -> None:
-        self._clause = clause.replace("`", "")
-        self._vocabulary = vocabulary
-        self._subject = subject
-        self._phrases = Phrases(clause, vocabulary, subject)
+    vocabulary: Vocabulary
+    subject: Function | Quantity | None
+    after: Function | None = None
+    """The call that the sentence says it comes after."""
 
-    def meanings(self) -> Iterator[Meaning]:
-        yield from (*self._access(), *self._repeats(), *self._refusals(), *self._steps())
-        said = english.comparison(self._clause)
-        if said and said.is_change:
-            yield from self._changes(said)
-        elif said:
-            yield from self._laws(said)
-            yield from self._comparisons(said)
+    def sentence(self, text: str) -> list[Meaning]:
+        text = english.plainly(text)
+        if owner := re.search(r"(?i)\b(?:an?|any|each|every|the) \w+'s", text):
+            text = re.sub(r"\b(?:their|its)\b", owner[0], text)
+        front = re.fullmatch(r"(?i)(?:right |just )?(?:after|following|upon) (?P<calls>[^,]+), (?P<rest>.+)", text)
+        back = re.fullmatch(r"(?i)(?P<rest>(?:(?! and ).)+?),? (?:right )?(?:after|during) (?P<calls>.+)", text)
+        if not (said := front or back):
+            return self._clauses(text)
+        return self._for_each(said["calls"], lambda function: replace(self, after=function)._clauses(said["rest"]))
 
-    def _functions(self, phrase: str) -> list[Function]:
-        """Those that the phrase names best. `swap` names both swapExactIn and swapExactOut."""
-        said, scored = [each for word in words(phrase) for each in english.stems(word)], []
-        for function in self._vocabulary.changers:
-            name, verb = english.stems(function.abi.name), english.stem(next(iter(words(function.abi.name)), ""))
-            places = [said.index(word) for word in name if word in said]
-            if verb in said and (verb != "set" or len(places) > 1):
-                # The first verb is the action, and the last noun is what it acts on.
-                scored.append(
-                    ((-said.index(verb), len(places), len(places) == len(name), max(places, default=0)), function)
-                )
-        return [function for score, function in scored if score == max(score for score, _ in scored)]
+    def _clauses(self, text: str) -> list[Meaning]:
+        shapes = (self._steps, self._trends, self._comparisons)
+        about_calls = () if self.after else (self._access, self._repeats, self._refusals, self._excesses)
+        found = [meaning for shape in (*about_calls, *shapes) for meaning in shape(text)]
+        # Within a condition, "and" does not part two statements.
+        for cut in () if found or re.search(r"(?i)\b(if|when)\b", text) else re.finditer(",? and ", text):
+            first, second = text[: cut.start()], text[cut.end() :]
+            if firsts := self._clauses(first):
+                return _together([firsts, self._clauses(_with_subject_of(first, second))])
+        return found
 
-    def _own_or_named(self, phrase: str) -> list[Function]:
-        is_own = isinstance(self._subject, Function) and self._subject in self._vocabulary.changers
-        return [self._subject] if is_own and isinstance(self._subject, Function) else self._functions(phrase)
+    def _for_each(self, calls: str, read: Callable[[Function], Iterable[Meaning]]) -> list[Meaning]:
+        if calls.strip():
+            return _together(map(read, functions_named(calls.strip(), self.vocabulary)))
+        return _together(read(function) for function in self.vocabulary.changers if function is self.subject)
 
-    def _access(self) -> Iterator[Meaning]:
-        only = re.match(r"(?i)\s*(?:only|nobody but|no one but) (.+?) (?:can|may) (.+)", self._clause)
-        if only and (functions := self._functions(only[2])):
-            roles = [q for q in self._vocabulary.study.quantities if q.output.type == "address" and not q.keys]
-            holder = next((each for each in roles if english.stems(each.name) == english.stems(only[1])), None)
-            yield Meaning(tuple(Only(function, holder) for function in functions), 1 if holder else 0.8)
+    def _phrases(self, function: Function | None, means_party: bool = True) -> Phrases:
+        return Phrases(
+            self.vocabulary, function, self.subject if isinstance(self.subject, Quantity) else None, means_party
+        )
 
-    def _repeats(self) -> Iterator[Meaning]:
-        twice = re.search(r"(?i)(.*)\b(?:never|cannot|can't|not)\b(.*)\b(?:twice|again)\b", self._clause)
-        if twice and (functions := self._functions(twice[1] + twice[2])):
-            yield Meaning(tuple(map(Once, functions)), 0.8)
+    def _access(self, text: str) -> list[Meaning]:
+        active = re.fullmatch(r"(?i)(?:only|nobody but) (?P<role>.+?) (?:can|may) (?P<calls>.+)", text)
+        passive = re.fullmatch(r"(?i)(?P<calls>.*)(?:can only be called|is only callable) by (?P<role>.+)", text)
+        if not (said := active or passive):
+            return []
+        holder = role_named(said["role"], self.vocabulary)
+        if not (holder or is_granted_role(said["role"], self.vocabulary)):
+            return []
+        return self._for_each(
+            said["calls"], lambda function: [Meaning((Only(function, holder),), 1 if holder else 0.8)]
+        )
 
-    def _refusals(self) -> Iterator[Meaning]:
-        conditions = "|".join(_CONDITIONS)
-        said = re.search(rf"(?i)(.*)\b(?:reverts?|fails?) (?:if|when) (.+?) ({conditions})(.*)", self._clause)
-        if not said:
-            return
-        for function in self._own_or_named(said[1]):
-            relation = _CONDITIONS[said[3].lower()]
-            limits = [Match(number(0), 1)] if relation == "==" else self._phrases.amounts(said[4], function)
-            for left, right in product(self._phrases.amounts(said[2], function), limits):
-                if not (left.amount.per_account or right.amount.per_account):
-                    yield Meaning((Refuses(function, left.amount, relation, right.amount),), min(left.fit, right.fit))
+    def _repeats(self, text: str) -> list[Meaning]:
+        def read(function: Function) -> list[Meaning]:
+            # The claim repeats one call, which says nothing of a second one for another amount.
+            return [] if self.vocabulary.sizes(function) else [Meaning((Once(function),), 0.8)]
 
-    def _steps(self) -> Iterator[Meaning]:
-        said = re.search(r"(?i)(.*)\b(increas|rais|decreas|lower|reduc)\w* (.*)\bby (?:exactly )?(.+)", self._clause)
-        if not said or re.search(r"(?i)\b(never|not|at least|at most)\b", self._clause):
-            return
-        symbol = "+" if said[2].lower() in ("increas", "rais") else "-"
-        for function in self._own_or_named(said[1]):
-            sizes = [each for each in self._phrases.amounts(said[4], function) if not each.amount.quantities]
-            sizes = sizes or [Match(each, 0.8) for each in self._vocabulary.sizes(function)[:1] if "amount" in said[4]]
-            for left, size in product(self._phrases.amounts(said[3].strip() or said[1], function), sizes):
-                if left.amount.quantities:
-                    yield Meaning((step_of(function, left.amount, symbol, size.amount),), min(left.fit, size.fit))
+        twice = "(?:twice|again|more than once)"
+        said = re.fullmatch(rf"(?i)(.*)(?:is never called {twice}|can only be called once)", text)
+        said = said or re.fullmatch(rf"(?i){_NOBODY_CAN} (.+) {twice}", text)
+        return self._for_each(said[1], read) if said else []
 
-    def _changes(self, said: english.Comparison) -> Iterator[Meaning]:
+    def _refusals(self, text: str) -> list[Meaning]:
+        if not (said := re.fullmatch(r"(?i)(.*)\b(?:reverts?|fails?) (?:if|when) (.+)", text)):
+            return []
+        first, *others = re.split(r",? or (?!equal)(?:if |when )?", said[2])
+        conditions = [first, *(_with_subject_of(first, each) for each in others)]
+        return self._for_each(said[1], lambda function: _together(self._refusal(function, each) for each in conditions))
+
+    def _excesses(self, text: str) -> list[Meaning]:
+        """As in "Nobody can withdraw more than their balance"."""
+        if not (said := re.fullmatch(rf"(?i){_NOBODY_CAN} (.+) ((?:more|less) than .+)", text)):
+            return []
+        limit = re.sub(r"(?i)\b(?:their|its)\b", "the caller's", said[2])
+        return self._for_each(said[1], lambda function: self._refusal(function, f"the amount is {limit}"))
+
+    def _refusal(self, function: Function, condition: str) -> Iterator[Meaning]:
+        for left, relation, right, fit in self._sides(condition, function):
+            if not (left.per_account or right.per_account):
+                yield Meaning((Refuses(function, left, relation, right),), fit)
+
+    def _steps(self, text: str) -> list[Meaning]:
+        if not (said := re.fullmatch(rf"(?i)(.*?)(?<!\S)(?:({RISES})|{FALLS}) (.*?)\bby (.+)", text)):
+            return []
+
+        def read(function: Function, what: str = said[3]) -> Iterator[Meaning]:
+            phrases = self._phrases(function)
+            for left, size in product(phrases.amounts(what), phrases.amounts(said[4])):
+                if left.amount.quantities and not (left.amount.per_account or size.amount.per_account):
+                    claim = step_of(function, left.amount, "+" if said[2] else "-", size.amount)
+                    yield Meaning((claim,), min(left.fit, size.fit))
+
+        if self.after:
+            return [] if said[3] else list(read(self.after, said[1]))
+        return self._for_each(said[1], read)
+
+    def _trends(self, text: str) -> Iterator[Meaning]:
         """ "A swap never lowers X" names a function before the verb, and "X never falls" the amount."""
-        is_active = bool(english.stems(said.after)) and not re.match(
-            r"(?i)\s*(after|during|on|through|when)", said.after
-        )
-        functions: Sequence[Function | None] = self._functions(said.before if is_active else said.after)
-        if not functions and isinstance(self._subject, Function) and self._subject in self._vocabulary.changers:
-            functions = [self._subject]
-        if not functions and english.stems(said.before if is_active else said.after) - english.stems(
-            "call function nothing time"
-        ):
-            return
-        phrase = said.after if is_active else said.before
-        columns = [self._phrases.amounts(phrase, function) for function in functions or [None]]
-        for row in zip(*columns, strict=False):
-            if row[0].amount.quantities:
-                claims = (
-                    change_of(f, each.amount, said.relation) for f, each in zip(functions or [None], row, strict=True)
-                )
-                yield Meaning(tuple(claims), row[0].fit)
+        text = re.sub(rf"(?i)^no (.+?) ({FALLS}|{RISES}|changes?) ", r"any \1 never \2 ", text)
+        for said in english.trends(text):
 
-    def _laws(self, said: english.Comparison) -> Iterator[Meaning]:
-        named = [
-            each
-            for each in self._vocabulary.calculations
-            if re.search(rf"\b{re.escape(each.abi.name)}\b", self._clause)
-        ]
-        for function in named[:1]:
-            for left, right in product(
-                self._phrases.amounts(said.before, function), self._phrases.amounts(said.after, function)
-            ):
-                yield Meaning((Law(function, left.amount, said.relation, right.amount),), min(left.fit, right.fit))
+            def read(function: Function | None, said: Comparison = said) -> Iterator[Meaning]:
+                for match in self._phrases(function, means_party=False).amounts(said.after or said.before):
+                    if match.amount.quantities:
+                        yield Meaning((change_of(function, match.amount, said.relation),), match.fit)
 
-    def _comparisons(self, said: english.Comparison) -> Iterator[Meaning]:
-        trigger = re.search(r"(?i)\b(?:after|following|upon) ([^,]+)(?:,|$)", self._clause)
-        before, after = (
-            side.replace(trigger[0].rstrip("."), " ") if trigger else side for side in (said.before, said.after)
-        )
-        functions: Sequence[Function | None] = self._functions(trigger[1]) if trigger else [None]
-        for function in functions:
-            for left, right in self._sides(before, after, function):
-                is_alike = (
-                    left.amount.code.endswith("()") == right.amount.code.endswith("()") or not right.amount.quantities
-                )
-                fit = (left.fit + right.fit) / 2 - (
-                    0 if is_alike or "Sum" in left.amount.label + right.amount.label else 0.15
-                )
-                claim = (
-                    AfterCall(function, left.amount, said.relation, right.amount, False)
-                    if function
-                    else Always(left.amount, said.relation, right.amount)
-                )
-                yield Meaning((claim,), fit)
-        # "Nobody can withdraw more than their balance" is about the call's own amount.
-        for function in self._functions(before) if not trigger and len(english.stems(before) - PEOPLE) == 1 else ():
-            for size, right in product(self._vocabulary.sizes(function)[:1], self._phrases.amounts(after, function)):
-                if said.relation != "==" and not right.amount.per_account and not self._phrases.amounts(before, None):
-                    yield Meaning(
-                        (Refuses(function, size, ">" if said.relation == "<=" else "<", right.amount),), right.fit
-                    )
+            if not said.after:
+                yield from read(self.after) if self.after or not self._documents_a_call else ()
+            elif not self.after:
+                yield from read(None) if re.fullmatch(_ANY_CALL, said.before) else self._for_each(said.before, read)
 
-    def _sides(self, before: str, after: str, function: Function | None) -> Iterator[tuple[Match, Match]]:
-        for left in self._phrases.amounts(before, function):
-            is_bps = bool(re.search(r"(?i)bps|basis", left.amount.words))
-            for right in self._phrases.amounts(after, function, is_bps):
-                if left.amount.quantities + right.amount.quantities and left.amount.code != right.amount.code:
-                    yield left, right
+    def _comparisons(self, text: str) -> Iterator[Meaning]:
+        called = (each for each in self.vocabulary.calculations if re.search(rf"\b{re.escape(each.abi.name)}\(", text))
+        law = None if self.after else max(called, key=lambda each: len(each.abi.inputs), default=None)
+        for left, relation, right, fit in self._sides(text, self.after or law):
+            if self.after:
+                yield Meaning((AfterCall(self.after, left, relation, right, False),), fit)
+            elif law and not (left.per_account or right.per_account):
+                yield Meaning((Law(law, left, relation, right),), fit)
+            elif not (law or self._documents_a_call) and left.quantities + right.quantities:
+                yield Meaning((Always(left, relation, right),), fit)
+
+    @property
+    def _documents_a_call(self) -> bool:
+        """What such a sentence says of an amount may be a condition of the call, and no invariant."""
+        return self.subject in self.vocabulary.changers
+
+    def _sides(self, text: str, function: Function | None) -> Iterator[tuple[Amount, Relation, Amount, float]]:
+        phrases = self._phrases(function)
+        for said in english.comparisons(text):
+            for first in phrases.amounts(said.before):
+                for second in phrases.amounts(said.after, "" if first.amount.is_compound else first.amount.words):
+                    left, right = without_subtraction(first, second)
+                    if left.code != right.code:
+                        yield left, said.relation, right, min(first.fit, second.fit)
+
+
+def _with_subject_of(first: str, second: str) -> str:
+    """In "X is at least 1 and at most 5", the second part is about X too."""
+    starts_bare = any(not each.before for each in english.comparisons(second))
+    subjects = [each.before for each in english.comparisons(first)]
+    is_negated = re.search(r"\bnever\b", first) and not re.match(r"(is )?never ", second)
+    return f"{min(subjects, key=len)} {second}" if starts_bare and subjects and not is_negated else second

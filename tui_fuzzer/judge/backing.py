@@ -48,7 +48,7 @@ def weigh(standing: Standing, facts: Circumstances) -> tuple[Status, str]:
     excuse = (
         "It misses only by rounding."
         if facts.is_rounding
-        else "It fails only on an edge such as zero or paying oneself."
+        else "It fails only on an edge such as zero, paying oneself or a documented threshold."
     )
     is_excused = facts.is_rounding or facts.is_innocent
     if standing is Standing.GUESSED:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from tui_fuzzer.foundry.forge_json import TestResult
 from tui_fuzzer.foundry.scratch import Scratch
+from tui_fuzzer.harness.builtins.documentation import has_stated_threshold
 from tui_fuzzer.harness.model import Harness
 from tui_fuzzer.judge.actions import discover
 from tui_fuzzer.judge.backing import Standing
@@ -58,7 +59,9 @@ class Examination:
         return {result.signature: result for result in ran if result.contract == self.contract.label}
 
     def _investigator(self, handlers: Collection[str] = ()) -> Investigator:
-        return Investigator(self.driver, self.survey, Catalogue(self.survey.build), handlers)
+        study = self.harness.study
+        tiered = [each.abi.signature for each in study.changers if has_stated_threshold(study, each)]
+        return Investigator(self.driver, self.survey, Catalogue(self.survey.build), handlers, tiered)
 
     def _fuzzed(self, testables: Sequence[Testable]) -> Iterator[tuple[Testable, Verdict]]:
         results, investigator = self._fuzz(testables), self._investigator()

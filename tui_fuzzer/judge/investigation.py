@@ -52,7 +52,9 @@ class Investigator:
     driver: Driver
     survey: Survey
     catalogue: Catalogue
-    handlers: Collection[str] = ()
+    handlers: Collection[str]
+    tiered: Collection[str]
+    """The signatures of the functions whose documentation makes an exception of some amounts."""
 
     def why_not_deployed(self) -> Verdict:
         return Verdict(Status.INVALID, self._examine([])[1].text)
@@ -81,7 +83,7 @@ class Investigator:
             hint = "It fails only when a fuzzed address is a precompile or one of forge's own. Use alice, bob or carol."
             return Verdict(Status.INVALID, hint)
         breaking = _last_call(steps)
-        is_edge = bool(breaking and is_innocent_edge(breaking))
+        is_edge = bool(breaking and (is_innocent_edge(breaking) or breaking.signature in self.tiered))
         is_rounding = misses_by_rounding(first) and misses_by_rounding(shrunk)
         facts = Circumstances(observed, cause.is_equality, is_rounding, is_edge)
         if testable.form == "plain" and standing is not Standing.CERTAIN:

@@ -26,6 +26,8 @@ def conclude(suite: Suite, rules: Sequence[str], stopped: bool) -> tuple[Outcome
     if suspect:
         return Outcome.SUSPECT, f"{_listed(suspect)} failed, but may be a wrong expectation. {tally}"
     checked = {each.source for each in tried if each.file and (each.status is Status.HOLDS or each.status.failed)}
+    # One rule may take several properties.
+    checked -= {p.source for p in tried if p.origin is Origin.USER and p.status in (Status.UNEXERCISED, Status.INVALID)}
     doubts = {
         "The run was stopped.": stopped,
         "The last forge run timed out.": suite.timed_out,

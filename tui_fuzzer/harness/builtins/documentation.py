@@ -43,6 +43,14 @@ def is_said_to_be_restricted(study: Study, function: Function) -> bool:
     return bool(re.search(said, function.doc, re.IGNORECASE)) and not _OPEN.search(function.doc)
 
 
+def has_stated_threshold(study: Study, function: Function) -> bool:
+    """Whether it treats some amounts differently, and says so."""
+    effects = study.effects(function)
+    conditions = [*effects.branches, *(part.operands[0] for part in effects.parts if part.is_operation("?", "min()"))]
+    is_stated = re.search(r"(?i)\b(fees?|tax|cap(ped)?|above|over|beyond|threshold|max\w*|limit)\b", function.doc)
+    return bool(is_stated) and any(each.has("argument") or each.has("value") for each in conditions)
+
+
 def is_cumulative(total: Quantity) -> bool:
     return bool(_CUMULATIVE.search(f"{' '.join(words(total.name))} {total.function.doc}"))
 
