@@ -90,11 +90,39 @@ LEDGER = """mapping(address => uint256) public held;
 function put() external payable { held[msg.sender] += msg.value; total += msg.value; }
 function take(uint256 amount) external { held[msg.sender] -= amount; payable(msg.sender).transfer(amount); }
 """
+SIDES = "uint256 public total; mapping(address => uint256) public home; mapping(address => uint256) public away;\n"
+BET = SIDES + "function bet(bool first, uint64 n) external { %s }"
+CLAIM = (
+    OWNED
+    + """mapping(uint256 => address) public taker;
+function free(uint256 id) external { require(msg.sender == owner && taker[id] != address(0)); delete taker[id]; }
+function take(uint256 id) external { %s taker[id] = msg.sender; }"""
+)
+RAISE = """mapping(address => uint256) public given; uint256 public totalGiven; uint256 public stage;
+address payable immutable host = payable(msg.sender);
+function end(bool won) external { require(msg.sender == host && stage == 0); stage = won ? 1 : 2; }
+function give() external payable { %s given[msg.sender] += msg.value; totalGiven += msg.value; }
+function undo(uint256 n) external {
+    require(stage == 0); given[msg.sender] -= n; totalGiven -= n; payable(msg.sender).transfer(n);
+}
+function refund(uint256 n) external { require(stage == 2); given[msg.sender] -= n; payable(msg.sender).transfer(n); }
+function collect() external { %s host.transfer(address(this).balance); }
+"""
+STAGED, UNSTAGED = RAISE % ("require(stage == 0);", "require(stage == 1);"), RAISE % ("", "")
 
 
 @pytest.mark.parametrize(
     ("body", "name", "is_chosen"),
     [
+        (BET % "if (first) { home[msg.sender] += n; total += n; }", "sum_total", True),
+        (BET % "if (first) home[msg.sender] += n; else away[msg.sender] += n; total += n;", "sum_total", False),
+        (BET % "home[msg.sender] += n; if (first) total += n;", "sum_total", False),
+        (CLAIM % "", "access_take", True),
+        (CLAIM % "require(taker[id] == address(0));", "access_take", False),
+        (UNSTAGED, "sum_totalGiven", True),
+        (STAGED, "sum_totalGiven", False),
+        (UNSTAGED, "solvency_given", True),
+        (STAGED, "solvency_given", False),
         (OWNED + "function setFee(uint256 next) external { fee = next; }", "access_setFee", True),
         (
             OWNED + "/// Anyone may set it.\nfunction setFee(uint256 next) external { fee = next; }",

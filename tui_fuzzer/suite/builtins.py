@@ -43,7 +43,7 @@ class Builtins:
         suite.verdicts.retire(gone & suite.verdicts.properties.keys())
         if properties:
             self.emit(ForgeRan(forge_text(path, properties)))
-        if misread := sorted(self._observed().misread):
+        if misread := sorted(name for name in self._observed().misread if not name.startswith(LIVENESS)):
             self.emit(Notice(f"Left out for misreading the code: {', '.join(misread)}."))
         suite.publish()
 

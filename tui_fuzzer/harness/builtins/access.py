@@ -9,8 +9,11 @@ from tui_fuzzer.harness.handler import signature_of
 from tui_fuzzer.harness.study.effects import Effects, Write
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.harness.study.study import Study
-from tui_fuzzer.harness.study.terms import SENDER, Term
+from tui_fuzzer.harness.study.terms import COMPARISONS, SENDER, ZERO, Term, declaration_id, operation
 from tui_fuzzer.solidity.contract import Function
+from tui_fuzzer.solidity.names import hints
+
+_AUTHORITIES = r"owner|admin|gov\w*|manager|operator|controller|minter|guardian|authority|oracle|treasury"
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def _certainty(study: Study, function: Function) -> bool | None:
 
 def _is_setting(study: Study, function: Function, effects: Effects, write: Write) -> bool | None:
     """Whether an unchecked write surely belongs to an admin, perhaps does, or (None) shows no sign of it."""
-    if (getter := study.getter_of(write.place)) and is_open(getter.function):
+    if ((getter := study.getter_of(write.place)) and is_open(getter.function)) or _is_first_come(study, effects, write):
         return None
     others = [each for each in study.changers if each is not function]
     guards = [guard.condition for each in others for guard in study.effects(each).guards]
@@ -80,12 +83,25 @@ def _is_setting(study: Study, function: Function, effects: Effects, write: Write
         is_given = write.change == "set" and all(key.kind == "argument" for key in write.target.operands)
         return is_admins if is_given and matters and len(effects.written) == 1 else None
     if is_chosen and write.change == "set":
-        return True if matters or is_admins or write.place in study.set_at_deployment else None
+        # The latest caller may be on record for others to see or to pay.
+        is_steering = matters and write.amount != SENDER
+        # An admin who can only clear it is a moderator.
+        is_admins = is_admins and any(study.effects(each).writes_to(write.place, "set") for each in fellow_writers)
+        return True if is_steering or is_admins or write.place in study.set_at_deployment else None
     is_switch = write.amount.number is not None or write.amount == write.target
     return True if is_switch and is_admins and not effects.sends else None
 
 
+def _is_first_come(study: Study, effects: Effects, write: Write) -> bool:
+    """Whether the caller takes, or stamps with the time, a free place that carries no authority."""
+    is_free = operation("==", write.target, ZERO) in (guard.condition for guard in effects.guards)
+    name = study.contract.program.node(declaration_id(write.place))["name"]
+    return is_free and write.amount.kind in ("sender", "time") and (write.keyed or not hints(name, _AUTHORITIES))
+
+
 def _is_about_state(condition: Term, effects: Effects) -> bool:
+    if condition.is_operation(*COMPARISONS) and all(side.place for side in condition.operands):
+        return bool(condition.places - effects.written)
     return not condition.has("argument") and bool(condition.places - effects.written or condition.has("balance"))
 
 

@@ -16,7 +16,7 @@ from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.harness.study.terms import ETHER, THIS, VALUE, ZERO, Term
 from tui_fuzzer.solidity.abi import AbiFunction
 from tui_fuzzer.solidity.contract import Function
-from tui_fuzzer.solidity.names import unused
+from tui_fuzzer.solidity.names import hints, unused
 
 _MAX_FACTS = 10
 _MAX_DEMANDS = 6
@@ -195,7 +195,9 @@ class Bookkeeper:
             yield Fact(place, expected, f"{write.change}s {place.words} by {amount.words}", name, *truncation)
 
     def _is_cut_on_purpose(self, write: Write) -> bool:
-        """A stored time often is, and so is a word that holds several fields."""
+        """A stored time often is, and so are a random number and a word that holds several fields."""
+        if write.amount.kind == "argument" and hints(str(write.amount.name), "seed|salt|hash|random|entropy"):
+            return True
         unpacked = (part.operands[0] for part in self._effects.parts if part.is_operation(">>", "&"))
         return (write.change == "set" and write.amount.has("time")) or write.amount in unpacked
 

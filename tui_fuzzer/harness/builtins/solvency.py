@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tui_fuzzer.harness.builtins.phases import never_together
 from tui_fuzzer.harness.builtins.sums import is_summable
 from tui_fuzzer.harness.decoding import slots_of
 from tui_fuzzer.harness.model import Deployment
@@ -56,7 +57,8 @@ def _debts_in(study: Study, term: Term, asset: Asset) -> Iterator[Debt]:
         unexplained = [function for function in payers if not _is_explained(study.effects(function), term, known)]
         is_closed = not unexplained and not any(study.effects(function).may_pay for function in study.changers)
         is_funded = all(_is_funded(study, f, term, known) for place in known for f in _raisers(study, place))
-        if not any(_is_by_design(study, function) for function in unexplained):
+        refunds = [function for function in payers if function not in unexplained]
+        if not any(_is_by_design(study, function, refunds) for function in unexplained):
             yield Debt(asset, group, certain=is_closed and is_funded)
 
 
@@ -112,8 +114,10 @@ def _is_explained(effects: Effects, asset: Term, places: set[int | None]) -> boo
     return is_surplus or is_debited or any(_pays_out(effects, asset, place) for place in places)
 
 
-def _is_by_design(study: Study, function: Function) -> bool:
+def _is_by_design(study: Study, function: Function, refunds: list[Function]) -> bool:
     """A loan, a reward or a settlement keeps books of its own, and an admin's described payout is meant."""
+    if refunds and all(never_together(study, function, each) for each in refunds):
+        return True  # Nothing is owed any more once it can be called.
     effects = study.effects(function)
     is_described = study.is_privileged(function) and function.doc
     return bool(effects.writes or (is_described and not any(s.amount.has("balance") for s in effects.sends)))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from tui_fuzzer.harness.builtins.documentation import is_cumulative, is_said_to_be_current
+from tui_fuzzer.harness.builtins.phases import closes, gates_of
 from tui_fuzzer.harness.model import Deployment
 from tui_fuzzer.harness.study.effects import Effects, Write
 from tui_fuzzer.harness.study.quantities import Quantity
@@ -75,10 +76,13 @@ def _sum(study: Study, total: Quantity, part: Quantity) -> Sum | None:
     writers = dict.fromkeys(function for place in (total.place, *places) for function in study.writers(place))
     if any(_has_another_meaning(study, function, total, places) for function in writers):
         return None
+    forked = [write for function in writers for write in _forked(study.effects(function), total.place, places)]
+    if any(write.change != "lower" for write in forked):
+        return None
     lopsided = [function for function in writers if _is_lopsided(study.effects(function), total, places)]
     if not lopsided:
-        return Sum(total, parts, certain=True, in_step=True)
-    if is_cumulative(total) or is_cumulative(part):
+        return Sum(total, parts, certain=not forked, in_step=True)
+    if is_cumulative(total) or is_cumulative(part) or _is_frozen(study, total, lopsided):
         return None
     ever_falls = any(study.effects(f).writes_to(total.place, "lower", "set") for f in study.writers(total.place))
     if not ever_falls and not is_said_to_be_current(total):
@@ -102,6 +106,22 @@ def _siblings(study: Study, total: Quantity, part: Quantity) -> Iterator[int]:
             leaves_total = any(move_together(study.effects(f), total.place, place) for f in study.writers(place))
             if leaves_total and effects.writes_to(place, "raise", "set"):
                 yield place
+
+
+def _forked(effects: Effects, total: int | None, parts: set[int | None]) -> Iterator[Write]:
+    """Writes whose counterpart is in another branch, as when one total counts two ledgers, or a part of one."""
+    own, others = effects.writes_to(total), [write for write in effects.writes if write.place in parts]
+    pairs = [(one, other) for one, other in product(own, others) if _alike(one, other)]
+    matched = {write for one, other in pairs if one.branch == other.branch for write in (one, other)}
+    return (write for pair in pairs for write in pair if write not in matched)
+
+
+def _is_frozen(study: Study, total: Quantity, lopsided: list[Function]) -> bool:
+    """What a campaign raised stays on record while it is refunded."""
+    raisers = [each for each in study.writers(total.place) if study.effects(each).writes_to(total.place, "raise")]
+    shared = {gate for each in raisers for gate in gates_of(study, each)}
+    comes_later = all(set(gates_of(study, each)) - shared for each in lopsided)
+    return comes_later and all(closes(study, each) for each in raisers)
 
 
 def _is_lopsided(effects: Effects, total: Quantity, parts: set[int | None]) -> bool:

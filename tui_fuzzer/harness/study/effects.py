@@ -14,10 +14,12 @@ class Write:
     amount: Term
     """By how much, or for `set` the new value. Clearing a place lowers it by itself."""
     conditional: bool
+    branch: int
+    """The id of the innermost branch or loop body that it is in, or zero."""
     may_wrap: bool = False
     """Whether a narrowing cast stands between the amount and the place."""
     may_overflow: bool = False
-    """Whether the place has fewer than 256 bits, and the arithmetic on it is unchecked."""
+    """Whether the place has fewer than 256 bits, and an amount is added or taken unchecked."""
 
     @property
     def place(self) -> int:

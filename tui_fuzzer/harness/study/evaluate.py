@@ -42,6 +42,7 @@ class Evaluator(ABC):
         self.program = contract.program
         self.effects = Effects()
         self.conditional = False
+        self.branch = 0
         self.unchecked = False
         self.stale_reads = 0
 
@@ -165,27 +166,29 @@ class Evaluator(ABC):
         elif _is_in_memory(left.get("expression") or left.get("baseExpression") or {}):
             blur(scope, (name["referencedDeclaration"] for name in walk(left, "Identifier") if _is_in_memory(name)))
         elif (target := self.term(left, scope)).place:
-            may_overflow = self.unchecked and 0 < _bits(left) < 256 and target in value.parts
-            self._store(target, value, self._members(type_string(left), left), may_overflow)
+            wraps = self.unchecked and 0 < _bits(left) < 256
+            self._store(target, value, self._members(type_string(left), left), wraps)
 
-    def _store(self, target: Term, value: Term, members: Sequence[Node] = (), may_overflow: bool = False) -> None:
+    def _store(self, target: Term, value: Term, members: Sequence[Node] = (), wraps: bool = False) -> None:
         for index, member in enumerate(members):
             given = value.operands[index] if value.is_operation("struct") else value
             field = Term("place", member_place(target.place, member["id"]), target.operands)
             if value == ZERO:
                 self._store(field, ZERO)
             elif given != ZERO:
-                self.effects.writes.append(Write(field, "set", given, self.conditional, given.narrowed))
+                self.effects.writes.append(Write(field, "set", given, self.conditional, self.branch, given.narrowed))
         if members or value == target:
             return
-        write = Write(target, "set", value, self.conditional, value.narrowed, may_overflow)
+        write = Write(target, "set", value, self.conditional, self.branch, value.narrowed)
         if value == ZERO:
             write = replace(write, change="lower", amount=target)
         elif value.is_operation("+") and target in value.operands:
             write = replace(write, change="raise", amount=value.operands[value.operands[0] == target])
         elif value.is_operation("-") and len(value.operands) == 2 and value.operands[0] == target:
             write = replace(write, change="lower", amount=value.operands[1])
-        self.effects.writes.append(write)
+        # A counter or a random number generator may be meant to wrap.
+        is_amount = write.change != "set" and write.amount.number is None and value != ZERO
+        self.effects.writes.append(replace(write, may_overflow=wraps and is_amount))
 
     def _members(self, type_name: str, node: Node) -> list[Node]:
         found = re.match(r"t_struct\$_\w+_\$(\d+)", node["typeDescriptions"]["typeIdentifier"] or "")

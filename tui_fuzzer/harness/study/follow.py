@@ -136,9 +136,11 @@ class _Follower(Evaluator):
             self._maybe([taken, other], frame)
 
     def _maybe(self, bodies: Sequence[Node | None], frame: _Frame) -> None:
-        was_conditional, self.conditional = self.conditional, True
-        for body in bodies:
+        was_conditional, self.conditional, outer = self.conditional, True, self.branch
+        for body in filter(None, bodies):
+            self.branch = body["id"]
             self._statement(body, frame)
+        self.branch = outer
         # What follows an early return may not run either.
         self.conditional = was_conditional or any(any(walk(body, "Return")) for body in bodies)
 
