@@ -20,7 +20,8 @@ _SYNONYMS = {
 _SAME = {other: word for word, others in _SYNONYMS.items() for other in others}
 # Applied in order. Afterwards every negation is `never`, and every form of `to be` is `is`.
 _PLAINER = {
-    r"`|\.\s*$|, (?:so|because) .*| so that .*": "",
+    r"`|\.\s*$|, (?:so|because) (?=(?:an?|the|it|that|no\w*) ).*| so that .*": "",
+    r"(\w+)\[([\w.]+)\]": r"\1(\2)",
     r"\u2019": "'",
     r"\s+": " ",
     r"\b(?:cannot|(?:can|won|don|doesn|mustn|shouldn)'t)\b": "never",
@@ -30,14 +31,20 @@ _PLAINER = {
     r"\b(?:must|should|shall|will|always|ever|successful|exactly) |,? ?at all times,?": "",
     r"\b(?:are|(?<!only )be)\b": "is",
     r"\bis never (?=0|zero)": "never equals ",
+    r"\bis (?:allowed|able) to\b": "can",
+    r"\bis never (?:allowed|able) to\b": "never",
     r"\bno[ -]one\b": "nobody",
-    r"^ ?no (?!more|less)(.+?) (?:can |may )(is )?": r"any \1 \2never ",
+    r"^ ?no (?!more|less)(.+?) (exceeds?|is) ": r"any \1 never \2 ",
+    r"^ ?all (.+) adds? up to ": r"the sum of all \1 equals ",
+    r"\b(covers?) (?=all |every )": r"\1 the sum of ",
+    r"\bthe contract(?= (?:ether |eth )?balance)": "the contract's",
+    r"^ ?no (?!more|less)(.+?) (?:can|may) (is )?": r"any \1 \2never ",
     r"\bthe contract (?:holds|has) (?:enough (?:ether|eth) to (?=cover))": "the contract's ether balance ",
     r"\bthe contract (?:holds|has) (?=at least|at most)": "the contract's balance is ",
 }
 _IS = r"(?:(?:is|go(?:es)?|rises?|falls?|drops?|stays?|remains?) )?"
 _RELATIONS: dict[str, Relation] = {
-    rf"{_IS}(?:at most|no more than|less than or equal to|within)|<=": "<=",
+    rf"{_IS}(?:at most|no more than|less than or equal to|within(?!.* of ))|<=": "<=",
     rf"{_IS}(?:at least|no less than|(?:greater|more) than or equal to)|covers?|>=": ">=",
     rf"{_IS}(?:above|over|(?:more|greater|higher|larger) than)|exceeds?|>": ">",
     rf"{_IS}(?:below|under|(?:less|lower|smaller|fewer) than)|<": "<",
@@ -45,12 +52,12 @@ _RELATIONS: dict[str, Relation] = {
 }
 _OPPOSITE: dict[Relation, Relation] = {"<=": ">", ">=": "<", ">": "<=", "<": ">="}
 
-FALLS = r"(?:decreases?|lowers?|reduces?|falls?|drops?|shrinks?|go(?:es)? down)"
-RISES = r"(?:increases?|raises?|rises?|grows?|go(?:es)? up)"
+FALLS = r"(?:decreases?|decrements?|lowers?|reduces?|falls?|drops?|shrinks?|go(?:es)? down)"
+RISES = r"(?:increases?|increments?|raises?|rises?|grows?|go(?:es)? up)"
 _TRENDS: dict[str, Relation] = {
     rf"never {FALLS}|(?:can )?only {RISES}": ">=",
     rf"never {RISES}|(?:can )?only {FALLS}": "<=",
-    r"never (?:changes?|alters?|affects?)|(?:stays?|remains?|is) (?:the same|constant|unchanged)": "==",
+    r"never (?:changes?|alters?|affects?)|(?:stays?|remains?|is) (?:the same|constant|unchanged|immutable)": "==",
 }
 
 

@@ -20,7 +20,8 @@ _NUMBER = re.compile(
 def literal(phrase: str, beside: str = "") -> int | None:
     """The whole phrase as a number. A percentage needs the name `beside` it to say what it counts in."""
     found = _NUMBER.fullmatch(" ".join(_WORDS.get(word, word) for word in phrase.lower().split()))
-    if not found:
+    # "1 million" of a token is not meant in its smallest unit.
+    if not found or (found["scale"] and not found["unit"]):
         return None
     value = Fraction(re.sub("[_,]", "", found["digits"])) ** int(found["power"] or 1)
     value *= _SCALES[found["scale"]] * _UNITS[found["unit"] or ""]

@@ -20,17 +20,23 @@ from tui_fuzzer.claims.language import (
     reading,
     summed,
 )
-from tui_fuzzer.claims.naming import PERSON, account_named, getters_named
+from tui_fuzzer.claims.naming import PERSON, account_named, getters_named, known_words
 from tui_fuzzer.claims.numerals import literal
 from tui_fuzzer.claims.vocabulary import Vocabulary
 from tui_fuzzer.harness.decoding import slots_of
 from tui_fuzzer.harness.study.quantities import Quantity
+from tui_fuzzer.solidity.constants import operate
 from tui_fuzzer.solidity.contract import Function
 
 # The loosest first.
 _OPERATORS = (r" (?:plus|minus|-) | ?\+ ?", r" (?:times|multiplied by|divided by) | ?(?:/|(?<!\*)\*(?!\*)) ?")
 _SYMBOLS = {"plus": "+", "minus": "-", "times": "*", "multiplied by": "*", "divided by": "/"}
 _SHARES = {"half": Fraction(1, 2), "twice": Fraction(2), "double": Fraction(2)}
+# "The rewards a staker has earned" is `earned`.
+_PARTICIPLE = re.compile(
+    r"(?i)(?:the (?P<thing>\w+)|what) (?:that )?(?:(?P<who>.+) )?ha(?:s|ve) (?:already )?(?P<verb>\w+ed)"
+    r"(?: for (?P<whom>.+))?"
+)
 _MAX_MATCHES = 3
 _AMBIGUOUS = 0.7
 
@@ -41,6 +47,7 @@ class Match:
     fit: float = 1
     difference: tuple[Amount, Amount] | None = None
     """If it subtracts: all that it adds, and all that it takes away."""
+    value: int | None = None
 
 
 @dataclass(frozen=True)
@@ -52,12 +59,13 @@ class Phrases:
     """The getter that the sentence documents."""
     means_party: bool = True
     """Whether "an account" is the one that the call is about, and not just any."""
+    is_about_rates: bool = False
 
     def amounts(self, phrase: str, beside: str = "") -> list[Match]:
         """Best first. `beside` names what it is compared with."""
         phrase = phrase.strip()
         if (value := literal(phrase, beside)) is not None:
-            return [Match(number(value))]
+            return [Match(number(value), value=value)]
         found = next(filter(None, (list(read(phrase)) for read in (self._worked_out, self._given, self._read))), [])
         best = max((each.fit for each in found), default=0)
         return sorted((each for each in found if each.fit > best - 0.2), key=lambda each: -each.fit)[:_MAX_MATCHES]
@@ -83,8 +91,11 @@ class Phrases:
 
     def _combined(self, first: str, symbol: str, second: str) -> Iterator[Match]:
         for left, right in product(self.amounts(first), self.amounts(second)):
-            # solc divides two bare numbers into a fraction.
-            if symbol != "/" or re.search("[A-Za-df-z]", left.amount.code + right.amount.code):
+            if left.value is not None and right.value is not None:
+                value = operate(symbol, left.value, right.value)
+                if value is not None and value >= 0 and not (symbol == "/" and left.value % right.value):
+                    yield Match(number(value), value=value)
+            elif (symbol, right.value) != ("/", 0):
                 difference = _difference(left, symbol, right) if symbol in "+-" else None
                 yield Match(left.amount.combined(symbol, right.amount), min(left.fit, right.fit), difference)
 
@@ -94,10 +105,11 @@ class Phrases:
         if not self.function:
             return
         word = re.sub(r"(?i)^the ", "", phrase)
+        is_getter = any(each.name == word for each in self.vocabulary.quantities)
         slots = [
             each
             for each in slots_of(self.function)
-            if each.type == "uint256" and each.path.strip("_") == word.strip("_")
+            if each.type == "uint256" and word in (each.path, is_getter or each.path.strip("_"))
         ]
         if slots:
             yield Match(argument(slots[0]))
@@ -125,11 +137,13 @@ class Phrases:
             r"(?i)the (?:contract|vault|pool|wallet)'s (.*?) ?balance|address\(this\)\.balance", phrase
         ):
             yield from self._holdings("ether" if said[1] is None else said[1])
-        elif said := re.fullmatch(r"(?i)(?:the sum of (?:all )?|all )(?:the )?(.+?)(?: together| combined)?", phrase):
-            yield from self._sums(re.sub(rf"(?i)^(?:(?:every|each) )?{PERSON}(?:'s|s') ", "", said[1]))
+        elif said := re.fullmatch(r"(?i)the sum of (?:all )?(.+)|all (.+) (?:together|combined)", phrase):
+            yield from self._sums(
+                re.sub(rf"(?i)^(?:the )?(?:(?:every|each) {PERSON}'s |{PERSON}s' |user )?", "", said[1] or said[2])
+            )
         else:
             owner, noun = self._possession(phrase)
-            for quantity, fit in getters_named(noun, self.vocabulary, is_personal=bool(owner)):
+            for quantity, fit in getters_named(noun, self.vocabulary, bool(owner), self.is_about_rates):
                 # "The collateral", with no owner, is more likely the total than everyone's own.
                 is_less_likely = quantity.keys and fit < 1 and not (owner or self.function)
                 yield from self._keyed(quantity, min(fit, _AMBIGUOUS) if is_less_likely else fit, owner)
@@ -145,24 +159,21 @@ class Phrases:
         yield from (Match(holding(*each), 0.95 if len(named) == 1 else _AMBIGUOUS) for each in named)
 
     def _sums(self, noun: str) -> Iterator[Match]:
-        for quantity, fit in getters_named(noun, self.vocabulary, is_personal=True):
+        for quantity, fit in getters_named(noun, self.vocabulary, True, self.is_about_rates):
             if self.vocabulary.is_summable(quantity):
                 yield Match(summed(quantity), fit)
 
     def _possession(self, phrase: str) -> tuple[str, str]:
         """Whose it is, if it says, and what."""
-        if said := re.fullmatch(
-            r"(?i)(?:the (\w+)|what) (?:that )?(?:(.+) )?ha(?:s|ve) (?:already )?(\w+ed)(?: for (.+))?", phrase
-        ):
-            names = (word for each in self.vocabulary.study.contract.functions for word in name_stems(each.abi.name))
-            if set(name_stems(said[1] or "")) <= {"amount", *names} and not (said[2] and said[4]):
-                return said[2] or said[4] or "", said[3]
+        said, known = _PARTICIPLE.fullmatch(phrase), {"amount", *known_words(self.vocabulary)}
+        if said and set(name_stems(said["thing"] or "")) <= known and not (said["who"] and said["whom"]):
+            return said["who"] or said["whom"] or "", said["verb"]
         if said := re.fullmatch(r"(?i)(.+)'s (?:own )?(.+)", phrase):
             return said[1], said[2]
         if said := re.fullmatch(r"(?i)(.+) of (.+)", phrase):
             return said[2], said[1]
-        if said := re.fullmatch(r"(?i)(any|each|every|an?) (.+)", phrase):
-            return f"{said[1]} account", said[2]
+        if said := re.fullmatch(r"(?i)(?:any|each|every|all|(an?)) (.+)", phrase):
+            return "an account" if said[1] else "any account", said[2]
         return "", re.sub(r"(?i)^the ", "", phrase)
 
     def _keyed(self, quantity: Quantity, fit: float, owner: str) -> Iterator[Match]:
@@ -171,7 +182,9 @@ class Phrases:
         elif re.fullmatch(rf"(?i)an? {PERSON}", owner):
             parties = self._parties(quantity) if self.means_party else []
             options = [] if quantity.keys != ("address",) else parties if len(parties) == 1 else [(EACH,)]
-        elif not owner or (self.function and re.fullmatch(rf"(?i)the {PERSON}", owner)):
+        elif not (owner or self.means_party) and quantity.keys == ("address",):
+            options = [(EACH,)]
+        elif not owner or (self.function and re.fullmatch(r"(?i)the (?:user|account|holder|member)", owner)):
             options = self._parties(quantity)
         else:
             options = []

@@ -23,6 +23,7 @@ from tui_fuzzer.claims.language import (
 from tui_fuzzer.claims.naming import PERSON, functions_named, is_granted_role, role_named
 from tui_fuzzer.claims.phrases import Phrases, without_subtraction
 from tui_fuzzer.claims.vocabulary import Vocabulary
+from tui_fuzzer.harness.decoding import slots_used
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.solidity.contract import Function
 
@@ -48,8 +49,15 @@ def meanings(sentence: str, vocabulary: Vocabulary, subject: Function | Quantity
     if len(sentence) > _MAX_LENGTH:
         return []
     reader = _Reader(vocabulary, subject)
-    found = sorted(_together(map(reader.sentence, re.split(r"[;.] ", sentence.strip()))), key=lambda each: -each.fit)
+    whole = _together(map(reader.sentence, re.split(r"[;.] ", sentence.strip())))
+    found = sorted(filter(_keeps_its_scope, whole), key=lambda each: -each.fit)
     return list({each.words: each for each in found if each.fit >= found[0].fit - 0.2}.values())[:_MAX_READINGS]
+
+
+def _keeps_its_scope(meaning: Meaning) -> bool:
+    """What follows a statement about a call may be about that call too, or about all times."""
+    is_about_call = [bool(getattr(claim, "function", None)) for claim in meaning.claims]
+    return is_about_call == sorted(is_about_call)
 
 
 def _together(parts: Iterable[Iterable[Meaning]]) -> list[Meaning]:
@@ -67,17 +75,20 @@ class _Reader:
     """The call that the sentence says it comes after."""
 
     def sentence(self, text: str) -> list[Meaning]:
-        text = english.plainly(text)
+        if not (text := english.plainly(text)).isascii():
+            return []
         if owner := re.search(r"(?i)\b(?:an?|any|each|every|the) \w+'s", text):
             text = re.sub(r"\b(?:their|its)\b", owner[0], text)
         front = re.fullmatch(r"(?i)(?:right |just )?(?:after|following|upon) (?P<calls>[^,]+), (?P<rest>.+)", text)
         back = re.fullmatch(r"(?i)(?P<rest>(?:(?! and ).)+?),? (?:right )?(?:after|during) (?P<calls>.+)", text)
         if not (said := front or back):
             return self._clauses(text)
+        if " and " in said["calls"]:
+            return []  # It may mean one call and then the other.
         return self._for_each(said["calls"], lambda function: replace(self, after=function)._clauses(said["rest"]))
 
     def _clauses(self, text: str) -> list[Meaning]:
-        shapes = (self._steps, self._trends, self._comparisons)
+        shapes = (self._steps, self._settings, self._trends, self._comparisons)
         about_calls = () if self.after else (self._access, self._repeats, self._refusals, self._excesses)
         found = [meaning for shape in (*about_calls, *shapes) for meaning in shape(text)]
         # Within a condition, "and" does not part two statements.
@@ -130,22 +141,48 @@ class _Reader:
         """As in "Nobody can withdraw more than their balance"."""
         if not (said := re.fullmatch(rf"(?i){_NOBODY_CAN} (.+) ((?:more|less) than .+)", text)):
             return []
-        limit = re.sub(r"(?i)\b(?:their|its)\b", "the caller's", said[2])
+        limit = re.sub(r"(?i)\b(?:their|its)\b", "the sender's", said[2])
         return self._for_each(said[1], lambda function: self._refusal(function, f"the amount is {limit}"))
 
     def _refusal(self, function: Function, condition: str) -> Iterator[Meaning]:
         for left, relation, right, fit in self._sides(condition, function):
-            if not (left.per_account or right.per_account):
+            if not (left.per_account or right.per_account or self._means_the_new_value(function, left, right)):
                 yield Meaning((Refuses(function, left, relation, right),), fit)
 
+    def _means_the_new_value(self, function: Function, *sides: Amount) -> bool:
+        """ "setFee reverts if the fee is above 5" is not about the fee as it stood."""
+        vocabulary, code = self.vocabulary, " ".join(each.code for each in sides)
+        named = (each for each in vocabulary.quantities if any(each.name in side.quantities for side in sides))
+        is_stored = any(vocabulary.study.effects(function).writes_to(each.place, "raise", "set") for each in named)
+        return is_stored and "call.value" not in code and all(s.type != "uint256" for s in slots_used(function, code))
+
+    def _settings(self, text: str) -> list[Meaning]:
+        if self.after or not (
+            said := re.fullmatch(r"(?i)(.*?)(?<!\S)(?:(?:re)?sets? (.+?) to (.+)|clears? (.+))", text)
+        ):
+            return []
+
+        def read(function: Function) -> Iterator[Meaning]:
+            phrases = self._phrases(function)
+            for left, right in product(phrases.amounts(said[2] or said[4]), phrases.amounts(said[3] or "0")):
+                if left.amount.quantities and not (left.amount.per_account or right.amount.per_account):
+                    claim = AfterCall(function, left.amount, "==", right.amount, True)
+                    yield Meaning((claim,), min(left.fit, right.fit))
+
+        return self._for_each(said[1], read)
+
     def _steps(self, text: str) -> list[Meaning]:
-        if not (said := re.fullmatch(rf"(?i)(.*?)(?<!\S)(?:({RISES})|{FALLS}) (.*?)\bby (.+)", text)):
+        if not (said := re.fullmatch(rf"(?i)(.*?)(?<!\S)(?:({RISES})|{FALLS})(.*?)(?: by (.+))?", text)):
             return []
 
         def read(function: Function, what: str = said[3]) -> Iterator[Meaning]:
             phrases = self._phrases(function)
-            for left, size in product(phrases.amounts(what), phrases.amounts(said[4])):
-                if left.amount.quantities and not (left.amount.per_account or size.amount.per_account):
+            for left in (
+                each for each in phrases.amounts(what) if each.amount.quantities and not each.amount.per_account
+            ):
+                if not said[4]:
+                    yield Meaning((change_of(function, left.amount, ">" if said[2] else "<"),), left.fit)
+                for size in (each for each in phrases.amounts(said[4] or "?") if not each.amount.per_account):
                     claim = step_of(function, left.amount, "+" if said[2] else "-", size.amount)
                     yield Meaning((claim,), min(left.fit, size.fit))
 
@@ -164,7 +201,8 @@ class _Reader:
                         yield Meaning((change_of(function, match.amount, said.relation),), match.fit)
 
             if not said.after:
-                yield from read(self.after) if self.after or not self._documents_a_call else ()
+                is_unclear = self._starts_a_stage(self.after) if self.after else self._documents_a_call
+                yield from () if is_unclear else read(self.after)
             elif not self.after:
                 yield from read(None) if re.fullmatch(_ANY_CALL, said.before) else self._for_each(said.before, read)
 
@@ -179,14 +217,24 @@ class _Reader:
             elif not (law or self._documents_a_call) and left.quantities + right.quantities:
                 yield Meaning((Always(left, relation, right),), fit)
 
+    def _starts_a_stage(self, function: Function) -> bool:
+        """ "The price never changes after opening" speaks of all later calls."""
+        study = self.vocabulary.study
+        getters = (study.getter_of(write.place) for write in study.effects(function).writes if not write.keyed)
+        return any(not each or not each.is_amount or self.vocabulary.unit(each) == "time" for each in getters)
+
     @property
     def _documents_a_call(self) -> bool:
         """What such a sentence says of an amount may be a condition of the call, and no invariant."""
         return self.subject in self.vocabulary.changers
 
     def _sides(self, text: str, function: Function | None) -> Iterator[tuple[Amount, Relation, Amount, float]]:
-        phrases = self._phrases(function)
+        phrases = replace(
+            self._phrases(function), is_about_rates=bool(re.search(r"(?i)%(?! of)|percent|bps| \d{1,5}$", text))
+        )
         for said in english.comparisons(text):
+            if not function and functions_named(said.before, self.vocabulary):
+                continue  # "Each deposit is at least ..." may be about the call's amount.
             for first in phrases.amounts(said.before):
                 for second in phrases.amounts(said.after, "" if first.amount.is_compound else first.amount.words):
                     left, right = without_subtraction(first, second)

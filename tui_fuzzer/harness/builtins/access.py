@@ -75,7 +75,7 @@ def _is_setting(study: Study, function: Function, effects: Effects, write: Write
         return None
     fellow_writers = [each for each in study.writers(write.place) if each is not function]
     is_admins = bool(fellow_writers) and all(map(study.is_privileged, fellow_writers))
-    matters = any(write.place in term.places for each in others for term in study.effects(each).terms)
+    matters = any(_consults(study.effects(each), write.place) for each in others)
     if write.change == "raise":
         balance = study.getter_of(write.place)
         return True if is_chosen and balance and balance.name == "balanceOf" and not effects.lowers_anything else None
@@ -90,6 +90,12 @@ def _is_setting(study: Study, function: Function, effects: Effects, write: Write
         return True if is_steering or is_admins or write.place in study.set_at_deployment else None
     is_switch = write.amount.number is not None or write.amount == write.target
     return True if is_switch and is_admins and not effects.sends else None
+
+
+def _consults(effects: Effects, place: int) -> bool:
+    """Clearing a place lowers it by itself, which is no use of its value."""
+    cleared = sum(write.amount == write.target for write in effects.writes_to(place))
+    return sum(place in term.places for term in effects.terms) > cleared
 
 
 def _is_first_come(study: Study, effects: Effects, write: Write) -> bool:
