@@ -3,7 +3,7 @@ import pytest
 from benchmarks.projects import make_project, plain_forge
 from tests.support.running import run
 from tui_fuzzer.events import Notice
-from tui_fuzzer.harness.builtins import values
+from tui_fuzzer.harness import values
 from tui_fuzzer.harness.study.terms import VALUE
 
 BUILTINS = "test/fuzz/Shop/Builtins.t.sol"

@@ -176,3 +176,27 @@ def test_any_signatures_give_a_harness_that_compiles(tmp_path_factory, compilers
     )
     body = "\n".join([types, "uint256 public count;", *(function(*each) for each in enumerate(functions))])
     assert "ThingBuiltins" in chosen(tmp_path_factory.mktemp("thing"), body, compilers)
+
+
+def test_a_price_that_depends_on_the_arguments_is_paid(tmp_path, forge):
+    source = """pragma solidity ^0.8.20;
+    contract Drop {
+        uint256 public price = 0.0537 ether; uint256 public sold;
+        function mint(uint256 n) external payable { require(n > 1 && n <= 5 && msg.value == n * price); sold += n; }
+    }"""
+    ran = run(make_project(tmp_path, {"src/Drop.sol": source}), "src/Drop.sol")
+    assert (ran.report.outcome, ran["testFuzz_books_mint"].status) == ("held", "holds")
+
+
+@pytest.mark.parametrize(
+    ("ending", "is_owed"), [("uint256 amount) external returns (bool)", True), ("uint256) external", False)]
+)
+def test_the_ids_of_items_in_escrow_are_not_added_up(tmp_path, compilers, ending, is_owed):
+    body = """Asset public immutable asset; mapping(address => uint256) public kept;
+    constructor(Asset given) { asset = given; }
+    function put(uint256 n) external { kept[msg.sender] = n; asset.transferFrom(msg.sender, address(this), n); }
+    function take() external {
+        uint256 n = kept[msg.sender]; delete kept[msg.sender]; asset.transferFrom(address(this), msg.sender, n);
+    } }
+    interface Asset { function transferFrom(address, address, %s;"""
+    assert ("testFuzz_solvency_kept(" in chosen(tmp_path, body % ending, compilers)) == is_owed

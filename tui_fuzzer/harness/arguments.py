@@ -9,6 +9,7 @@ from tui_fuzzer.harness.model import Deployment
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.harness.study.terms import COMPARISONS, TIME, VALUE, Term
+from tui_fuzzer.harness.values import Values
 from tui_fuzzer.solidity.abi import Parameter
 from tui_fuzzer.solidity.ast import walk
 from tui_fuzzer.solidity.contract import Function
@@ -78,6 +79,18 @@ class Arguments:
     def ether(self) -> str:
         return f"someEther(dice, {self._near(VALUE) or 'someAmount(dice)'})"
 
+    def price(self) -> str:
+        """The ether that it demands, where that is worked out from the arguments and from plain getters."""
+        values = Values(self.study, self.function)
+        for guard in self.study.effects(self.function).guards:
+            sides = guard.condition.operands if guard.condition.is_operation(*COMPARISONS) else ()
+            price = sides[sides[0] == VALUE] if VALUE in sides else VALUE
+            if price.operands or price.kind == "argument":
+                value = all(map(_never_reverts, price.parts)) and values.of(price)
+                if value and value.type == "uint256":
+                    return value.code
+        return ""
+
     def _address(self, role: Role, path: str, deployment: Deployment) -> str:
         others = [each for each in deployment.stand_ins if each not in deployment.tokens]
         if role == "token":
@@ -132,6 +145,12 @@ class Arguments:
         name = parameter.source_type.partition("[")[0]
         enums = (node for unit in self.study.contract.program.units.values() for node in walk(unit, "EnumDefinition"))
         return next((len(node["members"]) for node in enums if node["canonicalName"] == name), 2)
+
+
+def _never_reverts(part: Term) -> bool:
+    if part.kind == "operation":
+        return part.is_operation("+", "*") or (part.is_operation("/") and bool(part.operands[1].number))
+    return part.kind in ("number", "argument", "place") and not (part.operands or part.getter)
 
 
 def _any_of(options: list[str]) -> str:

@@ -11,7 +11,7 @@ from tui_fuzzer.solidity.names import plain, unused
 
 _RULE_VARIABLES = re.compile(
     r"call|seed|before|caller|account|sum|owed|result|left|right|allowed|(expected|earlier)\d*"
-    r"|whole|rest|(sum|product)Over"
+    r"|dice|length|whole|rest|(sum|product)Over"
 )
 
 

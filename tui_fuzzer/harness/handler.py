@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tui_fuzzer.harness.arguments import Arguments, is_gauge
+from tui_fuzzer.harness.decoding import decoding
 from tui_fuzzer.harness.model import Action, Deployment
 from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.solidity.abi import Parameter
@@ -120,7 +121,12 @@ class _Writer:
         values = [self._value(arguments, each, each.name) for each in function.abi.inputs]
         if any("length)" in value for value in values):
             statements.append("uint256 length = chance(dice, 90) ? 1 + roll(dice, 3) : 0;")
-        statements.append(f"return abi.encode({', '.join(values)});" if values else 'return "";')
+        encoded = f"abi.encode({', '.join(values)})" if values else '""'
+        if function.abi.payable and (price := arguments.price()):
+            statements += ["Call memory call;", f"call.arguments = {encoded};", decoding(function, price)]
+            statements += ["unchecked {", f"if (chance(dice, 80)) dice.value = someEther(dice, {price});", "}"]
+            statements, encoded = list(filter(None, statements)), "call.arguments"
+        statements.append(f"return {encoded};")
         return _Code(self._name(f"pick{capitalised(function.abi.name)}"), statements, signature_of(function))
 
     def _value(self, arguments: Arguments, parameter: Parameter, path: str, abi_type: str = "") -> str:

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from tui_fuzzer.harness.builtins.solvency import asset_of
-from tui_fuzzer.harness.builtins.values import Value, Values, read, typed
 from tui_fuzzer.harness.decoding import slots_of, slots_used
 from tui_fuzzer.harness.model import Deployment
 from tui_fuzzer.harness.study.effects import Guard, Write
 from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.harness.study.terms import ETHER, THIS, VALUE, ZERO, Term
+from tui_fuzzer.harness.values import Value, Values, read, typed
 from tui_fuzzer.solidity.abi import AbiFunction
 from tui_fuzzer.solidity.contract import Function
 from tui_fuzzer.solidity.names import hints, unused

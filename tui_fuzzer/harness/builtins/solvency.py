@@ -32,6 +32,8 @@ def asset_of(term: Term, study: Study, deployment: Deployment) -> Asset | None:
         return Asset("ether", "ETHER")
     if term.kind != "place" or term.operands or study.writers(term.place):
         return None
+    if any(term in study.effects(function).collections for function in study.changers):
+        return None
     if getter := study.getter_of(term.place):
         return Asset(getter.name, getter.read())
     only = deployment.tokens[0].name if len(deployment.tokens) == 1 else None

@@ -57,6 +57,8 @@ class Effects:
     results: list[Term] = field(default_factory=list)
     callees: list[Term] = field(default_factory=list)
     """The other contracts that it calls, tokens included."""
+    collections: set[Term] = field(default_factory=set)
+    """The assets whose payments name an item, and no amount."""
     modifiers: list[str] = field(default_factory=list)
     opaque: bool = False
     """Whether it may do more than is listed, through assembly, a new contract or an unknown call."""

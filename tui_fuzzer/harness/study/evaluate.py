@@ -22,6 +22,7 @@ from tui_fuzzer.harness.study.terms import (
 from tui_fuzzer.solidity.ast import Node, type_string, walk
 from tui_fuzzer.solidity.constants import constant, integer_range
 from tui_fuzzer.solidity.contract import Contract
+from tui_fuzzer.solidity.names import hints
 
 Scope = dict[int, Term]
 
@@ -215,11 +216,19 @@ class Evaluator(ABC):
         is_inside = kind.startswith(("t_function_internal", "t_function_delegatecall"))
         if callee["nodeType"] == "MemberAccess" and (is_bound or not is_inside):
             arguments.insert(0, self.term(callee["expression"], scope))
+        if name.lower().endswith("transferfrom") and declared and arguments and self._moves_an_item(declared):
+            self.effects.collections.add(arguments[0])
         if is_inside and declared and declared["nodeType"] == "FunctionDefinition":
             return self._internal(callee, declared, arguments)
         if ether:
             self.effects.sends.append(Payment(ETHER, arguments[0], self.term(ether, scope), self.conditional))
         return self._primitive(node, name, kind, arguments, paid=bool(ether))
+
+    def _moves_an_item(self, transfer: Node) -> bool:
+        """ERC721's `transferFrom` has the very signature of ERC20's, but returns nothing."""
+        inputs, outputs = (transfer.get(side, {}).get("parameters", []) for side in ("parameters", "returnParameters"))
+        is_external = transfer.get("visibility") in ("external", "public")
+        return is_external and not outputs and not any(hints(each["name"], "amount|value|wad") for each in inputs)
 
     def _internal(self, callee: Node, declared: Node, arguments: list[Term]) -> Term:
         name = declared["name"]
