@@ -3,9 +3,11 @@
 import base64
 import hashlib
 import os
-import tarfile
 import tempfile
 from pathlib import Path
+
+# Python 3.11.2, which Debian 12 ships, has no extraction filters of its own.
+from backports import tarfile  # type: ignore[import-untyped]
 
 from tui_fuzzer.cancel import CancelToken
 from tui_fuzzer.errors import FuzzerError
