@@ -27,9 +27,9 @@ _ENTRIES = "tui-fuzzer-entries"
 
 
 class Verbosity(Enum):
-    QUIET = ()
-    LOGS = ("-vv",)
-    TRACES = ("-vvvv",)
+    QUIET = ""
+    LOGS = "-vv"
+    TRACES = "-vvvv"
 
 
 class Scratch:
@@ -79,7 +79,7 @@ class Scratch:
         arguments = ["test", "--json", *(["--match-contract", f"^{_pattern(contract)}$"] if contract else [])]
         arguments += ["--fuzz-seed", str(seed), "--fuzz-runs", str(fuzz_runs)]
         arguments += ["--match-test", rf"^({'|'.join(map(_pattern, only))})\("] if only else []
-        done = self._forge([*arguments, *verbosity.value], env, self._timeout, self._needed_by_tests())
+        done = self._forge([*arguments, *verbosity.value.split()], env, self._timeout, self._needed_by_tests())
         results = parse_results(done.stdout)
         if results is None:
             self._unfinished.touch()  # A contract may have spoilt the artifacts, so the next compile starts afresh.
