@@ -69,9 +69,7 @@ class CallAsker:
 
     def _access(self, function: Function) -> Question:
         guarded = {place for guard in self._study.effects(function).guards for place in guard.condition.places}
-        holders = [
-            q for q in self._study.quantities if q.output.type == "address" and not q.keys and q.place in guarded
-        ]
+        holders = [q for q in self._study.addresses if q.place in guarded]
         options = {f"only {holder.name}": choice(Only(function, holder), Only(function)) for holder in holders[:2]}
         options = options or {"only an account with the right role": choice(Only(function))}
         return Question(f"Who may call {spoken(function)}?", {**options, "anyone": Option()}, function)

@@ -8,6 +8,7 @@ from tui_fuzzer.claims.language import CALLER, EACH, Key, key_of
 from tui_fuzzer.claims.vocabulary import Vocabulary
 from tui_fuzzer.harness.decoding import slots_of
 from tui_fuzzer.harness.study.quantities import Quantity
+from tui_fuzzer.solidity.abi import widest
 from tui_fuzzer.solidity.contract import Function
 
 PERSON = r"(?:account|address|payee|(?!other|another|stranger|outsider|attacker)[a-z]+(?:er|or))"
@@ -63,8 +64,7 @@ def getters_named(
 
 
 def role_named(phrase: str, vocabulary: Vocabulary) -> Quantity | None:
-    holders = (each for each in vocabulary.study.quantities if each.output.type == "address" and not each.keys)
-    return next((each for each in holders if name_stems(each.name) == name_stems(phrase)), None)
+    return next((each for each in vocabulary.study.addresses if name_stems(each.name) == name_stems(phrase)), None)
 
 
 def is_granted_role(phrase: str, vocabulary: Vocabulary) -> bool:
@@ -83,7 +83,7 @@ def account_named(phrase: str, vocabulary: Vocabulary, function: Function | None
     word = re.sub(r"(?i)^the ", "", phrase).lower()
     slots = {slot.path.strip("_").lower(): slot for slot in (slots_of(function) if function else ()) if slot.type}
     if slot := next((slots[name] for name in (word, *_ALIASES.get(word, ())) if name in slots), None):
-        return key_of(slot) if slot.type == re.sub(r"(?<=int)\d+", "256", wanted) else None
+        return key_of(slot) if slot.type == widest(wanted) else None
     if wanted != "address":
         return None
     if word in ("caller", "sender", "msg.sender"):

@@ -49,6 +49,10 @@ class Match:
     """If it subtracts: all that it adds, and all that it takes away."""
     value: int | None = None
 
+    @property
+    def added_and_taken(self) -> tuple[Amount, Amount]:
+        return self.difference or (self.amount, number(0))
+
 
 @dataclass(frozen=True)
 class Phrases:
@@ -109,7 +113,7 @@ class Phrases:
         slots = [
             each
             for each in slots_of(self.function)
-            if each.type == "uint256" and word in (each.path, is_getter or each.path.strip("_"))
+            if each.type == "uint256" and (word == each.path or (word == each.path.strip("_") and not is_getter))
         ]
         if slots:
             yield Match(argument(slots[0]))
@@ -165,8 +169,12 @@ class Phrases:
 
     def _possession(self, phrase: str) -> tuple[str, str]:
         """Whose it is, if it says, and what."""
-        said, known = _PARTICIPLE.fullmatch(phrase), {"amount", *known_words(self.vocabulary)}
-        if said and set(name_stems(said["thing"] or "")) <= known and not (said["who"] and said["whom"]):
+        said = _PARTICIPLE.fullmatch(phrase)
+        if (
+            said
+            and not (said["who"] and said["whom"])
+            and set(name_stems(said["thing"] or "")) <= {"amount", *known_words(self.vocabulary)}
+        ):
             return said["who"] or said["whom"] or "", said["verb"]
         if said := re.fullmatch(r"(?i)(.+)'s (?:own )?(.+)", phrase):
             return said[1], said[2]
@@ -200,20 +208,18 @@ class Phrases:
 
 def without_subtraction(left: Match, right: Match) -> tuple[Amount, Amount]:
     """The sides of a comparison. A difference that went below zero would revert, and hide just the case at issue."""
-    (first, taken_from_first), (second, taken_from_second) = (
-        each.difference or (each.amount, None) for each in (left, right)
-    )
+    (first, taken_from_first), (second, taken_from_second) = left.added_and_taken, right.added_and_taken
     return _plus(first, taken_from_second), _plus(second, taken_from_first)
 
 
 def _difference(left: Match, symbol: str, right: Match) -> tuple[Amount, Amount] | None:
-    (added, taken), (more, fewer) = (each.difference or (each.amount, number(0)) for each in (left, right))
+    (added, taken), (more, fewer) = left.added_and_taken, right.added_and_taken
     more, fewer = (more, fewer) if symbol == "+" else (fewer, more)
     return (_plus(added, more), _plus(taken, fewer)) if symbol == "-" or left.difference or right.difference else None
 
 
-def _plus(first: Amount, second: Amount | None) -> Amount:
-    if not second or second.code == "0":
+def _plus(first: Amount, second: Amount) -> Amount:
+    if second.code == "0":
         return first
     return second if first.code == "0" else first.combined("+", second)
 

@@ -45,7 +45,6 @@ _NONE = "none of these"
 # Documentation gives a claim standing only if it spells out nearly every word of the names involved.
 _WELL_SAID = 0.9
 _CLEAR = 0.75
-_SAID = 0.45
 
 
 @dataclass(frozen=True)
@@ -75,12 +74,12 @@ class Rounds:
         return not self._waiting and not self._next_questions()
 
     def can_express(self, sentence: str) -> bool:
-        return bool(self._readings(sentence))
+        return bool(meanings(sentence, self._vocabulary))
 
     def translate(self, rules: Sequence[str]) -> None:
         proposals = []
         for rule in rules:
-            found = self._readings(rule)
+            found = meanings(rule, self._vocabulary)
             chosen = self._choose(f'The user\'s rule is: "{rule}" Which check says the same?', found) if found else None
             proposals += [
                 _Proposal(claim, Provenance(Origin.USER, Standing.STATED, rule))
@@ -104,9 +103,6 @@ class Rounds:
                 self.budget -= 1
                 proposals += self._ask(question)
         self._submit(proposals)
-
-    def _readings(self, sentence: str) -> list[Meaning]:
-        return [each for each in meanings(sentence, self._vocabulary) if each.fit >= _SAID]
 
     def _open_questions(self) -> list[Question]:
         focus = self.suite.judge.effort.focus

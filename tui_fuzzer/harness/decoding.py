@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tui_fuzzer.harness.deploy.layout import reserved_names
-from tui_fuzzer.solidity.abi import Parameter
+from tui_fuzzer.solidity.abi import Parameter, widest
 from tui_fuzzer.solidity.contract import Function
 from tui_fuzzer.solidity.names import plain, unused
 
@@ -65,4 +65,4 @@ def _words(parameters: Sequence[Parameter], prefix: str) -> Iterator[tuple[str, 
         elif parameter.components:
             yield from _words(parameter.components, f"{path}.")
         else:
-            yield path, parameter, re.sub(r"(?<=int)\d+", "256", abi_type)
+            yield path, parameter, widest(abi_type)

@@ -12,6 +12,7 @@ from tui_fuzzer.foundry.traces import Frame
 from tui_fuzzer.judge.probes import Probed, read_probes
 from tui_fuzzer.judge.steps import Step
 from tui_fuzzer.solidity.abi import keccak256, selector_of
+from tui_fuzzer.solidity.contract import Contract
 from tui_fuzzer.templates import render
 
 DRIVER_PATH = "tui-fuzzer-driver/Driver.sol"
@@ -45,6 +46,13 @@ class Driver:
     artifact: str
     """The test contract, as `path:Name`."""
     has_setup: bool
+
+    @classmethod
+    def of(cls, scratch: Scratch, contract: Contract) -> "Driver":
+        return cls(scratch, contract.label, has_setup=bool(contract.function("setUp()")))
+
+    def deploys(self) -> bool:
+        return self.replay([[]])[0].deployed
 
     def replay(self, cases: Sequence[Sequence[Step]], traced: bool = False) -> list[Replay]:
         """Each case starts afresh from `setUp`. Its last step decides."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from tui_fuzzer.foundry.forge_json import TestResult
 from tui_fuzzer.foundry.scratch import Scratch
-from tui_fuzzer.harness.builtins.documentation import has_stated_threshold
 from tui_fuzzer.harness.model import Harness
 from tui_fuzzer.judge.actions import discover
 from tui_fuzzer.judge.backing import Standing
@@ -42,7 +41,7 @@ class Examination:
 
     @property
     def driver(self) -> Driver:
-        return Driver(self.scratch, self.contract.label, has_setup=bool(self.contract.function("setUp()")))
+        return Driver.of(self.scratch, self.contract)
 
     def verdicts(self, testables: Sequence[Testable], always_explores: bool) -> Iterator[tuple[Testable, Verdict]]:
         yield from ((each, Verdict(Status.INVALID, each.defect)) for each in testables if each.defect)
@@ -59,9 +58,7 @@ class Examination:
         return {result.signature: result for result in ran if result.contract == self.contract.label}
 
     def _investigator(self, handlers: Collection[str] = ()) -> Investigator:
-        study = self.harness.study
-        tiered = [each.abi.signature for each in study.changers if has_stated_threshold(study, each)]
-        return Investigator(self.driver, self.survey, Catalogue(self.survey.build), handlers, tiered)
+        return Investigator(self.driver, self.survey, Catalogue(self.survey.build), handlers, self.harness.study)
 
     def _fuzzed(self, testables: Sequence[Testable]) -> Iterator[tuple[Testable, Verdict]]:
         results, investigator = self._fuzz(testables), self._investigator()

@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from tui_fuzzer.foundry.traces import CHEATCODES
+from tui_fuzzer.harness.builtins.documentation import has_stated_threshold
+from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.judge.backing import (
     Circumstances,
     Standing,
@@ -53,8 +55,7 @@ class Investigator:
     survey: Survey
     catalogue: Catalogue
     handlers: Collection[str]
-    tiered: Collection[str]
-    """The signatures of the functions whose documentation makes an exception of some amounts."""
+    study: Study
 
     def why_not_deployed(self) -> Verdict:
         return Verdict(Status.INVALID, self._examine([])[1].text)
@@ -83,7 +84,7 @@ class Investigator:
             hint = "It fails only when a fuzzed address is a precompile or one of forge's own. Use alice, bob or carol."
             return Verdict(Status.INVALID, hint)
         breaking = _last_call(steps)
-        is_edge = bool(breaking and (is_innocent_edge(breaking) or breaking.signature in self.tiered))
+        is_edge = bool(breaking and (is_innocent_edge(breaking) or self._has_threshold(breaking)))
         is_rounding = misses_by_rounding(first) and misses_by_rounding(shrunk)
         facts = Circumstances(observed, cause.is_equality, is_rounding, is_edge)
         if testable.form == "plain" and standing is not Standing.CERTAIN:
@@ -102,6 +103,10 @@ class Investigator:
             story,
             Failure(steps, shrunk.output, names.labels, story, bool(lasting_prank(shrunk.trace))),
         )
+
+    def _has_threshold(self, step: Step) -> bool:
+        called = (each for each in self.study.changers if each.abi.signature == step.signature)
+        return any(has_stated_threshold(self.study, each) for each in called)
 
     def _with_ordinary_values(
         self,

@@ -80,7 +80,7 @@ class Judge:
         )
 
     def deploys(self, scratch: Scratch, survey: Survey) -> bool:
-        return Driver(scratch, survey.test_contracts[0].label, has_setup=True).replay([[]])[0].deployed
+        return Driver(scratch, survey.test_contracts[0].label, has_setup=True).deploys()
 
     def examine(
         self,

@@ -34,9 +34,6 @@ class Kept:
     contract: Contract
     testables: Sequence[Testable]
 
-    def driver(self, scratch: Scratch) -> Driver:
-        return Driver(scratch, self.contract.label, has_setup=bool(self.contract.function("setUp()")))
-
 
 @dataclass(frozen=True)
 class _Failure:
@@ -66,7 +63,7 @@ class Trial:
         while switchable:
             self.on_progress("compiling mutants")
             scratch, offsets = self.compile(self.planted.switched(switchable))
-            if offsets is None and all(each.driver(scratch).replay([[]])[0].deployed for each in self.kept):
+            if offsets is None and all(Driver.of(scratch, each.contract).deploys() for each in self.kept):
                 self.test(scratch, {number: number for number in switchable})
                 break
             blamed = {number for offset in offsets or () for number in self.planted.at(switchable, offset)}
@@ -104,7 +101,7 @@ class Trial:
             for kept in self.kept:
                 if not stage:
                     self._fuzz(scratch, kept, alive)
-                self._explore(kept.driver(scratch), kept, alive, runs, self.judge.effort.seed + stage)
+                self._explore(Driver.of(scratch, kept.contract), kept, alive, runs, self.judge.effort.seed + stage)
             if any(switches.values()):
                 self._confirm(scratch)
 
@@ -112,7 +109,8 @@ class Trial:
         """New calls may find a real bug. That is no kill, since the real code fails on them too."""
         for kept in self.kept:
             failures = [each for each in self._unconfirmed if each.kept is kept]
-            for each, replay in zip(failures, kept.driver(original).replay([f.steps for f in failures]), strict=True):
+            replays = Driver.of(original, kept.contract).replay([each.steps for each in failures])
+            for each, replay in zip(failures, replays, strict=True):
                 if not replay.passed:
                     self.kills[each.mutant].discard(each.name)
         self._unconfirmed = []

@@ -1,5 +1,6 @@
 """ABI types and selectors."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,3 +69,8 @@ class AbiFunction:
     @property
     def payable(self) -> bool:
         return self.mutability == "payable"
+
+
+def widest(abi_type: str) -> str:
+    """An integer type with 256 bits. Any other type stays as it is."""
+    return re.sub(r"(?<=int)\d+", "256", abi_type)

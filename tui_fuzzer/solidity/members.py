@@ -33,6 +33,9 @@ class Member:
     def is_test(self) -> bool:
         return self.is_function and bool(self.contract) and self.name.startswith(TEST_PREFIXES)
 
+    def has_line(self, line: int) -> bool:
+        return self.node.start_point.row < line <= self.node.end_point.row + 1
+
     @property
     def identity(self) -> str:
         """What two versions of one member share. A test's parameters may change, where a helper's make an overload."""

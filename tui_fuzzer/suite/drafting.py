@@ -163,4 +163,4 @@ def _holds(member: Member, error: Diagnostic) -> bool:
     """An error from the probed copy has only its line."""
     if error.end:
         return member.start <= error.start < member.end
-    return member.node.start_point.row < error.line <= member.node.end_point.row + 1
+    return member.has_line(error.line)

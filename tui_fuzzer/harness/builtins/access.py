@@ -9,7 +9,7 @@ from tui_fuzzer.harness.handler import signature_of
 from tui_fuzzer.harness.study.effects import Effects, Write
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.harness.study.study import Study
-from tui_fuzzer.harness.study.terms import COMPARISONS, SENDER, ZERO, Term, declaration_id, operation
+from tui_fuzzer.harness.study.terms import COMPARISONS, SENDER, ZERO, Term, declaration_of, operation
 from tui_fuzzer.solidity.contract import Function
 from tui_fuzzer.solidity.names import hints
 
@@ -101,7 +101,7 @@ def _consults(effects: Effects, place: int) -> bool:
 def _is_first_come(study: Study, effects: Effects, write: Write) -> bool:
     """Whether the caller takes, or stamps with the time, a free place that carries no authority."""
     is_free = operation("==", write.target, ZERO) in (guard.condition for guard in effects.guards)
-    name = study.contract.program.node(declaration_id(write.place))["name"]
+    name = declaration_of(study.contract.program, write.place)["name"]
     return is_free and write.amount.kind in ("sender", "time") and (write.keyed or not hints(name, _AUTHORITIES))
 
 

@@ -125,7 +125,7 @@ class Bookkeeper:
         return next((value.code for value in values if value and value.type == "uint256"), "")
 
     def _demands(self) -> dict[Term, Value]:
-        conditions = (guard.condition for guard in self._effects.guards if not guard.conditional)
+        conditions = self._effects.demands
         open_to_all = (each for each in conditions if not (self._study.is_role_check(each) or self._never_fails(each)))
         values = ((each, self._values.before_the_call(each)) for each in open_to_all)
         return dict([(each, value) for each, value in values if value and value.type == "bool"][:_MAX_DEMANDS])
@@ -142,7 +142,7 @@ class Bookkeeper:
         return [signatures.get(error, error) for error in own]
 
     def _nonzero(self) -> list[tuple[int, str]]:
-        conditions = (guard.condition for guard in self._effects.guards if not guard.conditional)
+        conditions = self._effects.demands
         checks = [set(each.operands) for each in conditions if each.is_operation("!=")]
         slots = ((index, slot) for index, slot in enumerate(slots_of(self._function)) if slot.type == "address")
         return [(index, slot.path) for index, slot in slots if {Term("argument", slot.path), ZERO} in checks]

@@ -33,9 +33,7 @@ def is_open(function: Function) -> bool:
 
 
 def is_said_to_be_restricted(study: Study, function: Function) -> bool:
-    holders = [
-        q.name for q in study.quantities if q.output.type == "address" and not q.keys and study.is_appointed(q.place)
-    ]
+    holders = [q.name for q in study.addresses if study.is_appointed(q.place)]
     constants = [each.abi.name for each in study.contract.functions if each.abi.name.endswith("_ROLE")]
     names = _USUAL_ROLES | {" ?".join(word for word in words(name) if word != "role") for name in holders + constants}
     role = rf"(?:the |an? |current |contract )*`?(?:{'|'.join(sorted(names))})s?`?(?!'s|\w| of\b)"

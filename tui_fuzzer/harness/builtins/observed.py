@@ -48,11 +48,7 @@ class Observed:
 
 def restatements_at(builtins: str, lines: Sequence[int]) -> frozenset[str]:
     marked = (member for member in members_of(builtins) if RESTATEMENT_MARK in member.text)
-    return frozenset(
-        member.name
-        for member in marked
-        if any(member.node.start_point.row < line <= member.node.end_point.row + 1 for line in lines)
-    )
+    return frozenset(member.name for member in marked if any(map(member.has_line, lines)))
 
 
 def often_successful(study: Study, calls: Mapping[str, CallCount], known: frozenset[str]) -> frozenset[str]:

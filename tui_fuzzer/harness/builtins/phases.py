@@ -9,7 +9,7 @@ _OF_THE_CALL = {"argument", "sender", "value"}
 
 def gates_of(study: Study, function: Function) -> list[Term]:
     """What it demands of the contract's state, whoever calls it and with whatever."""
-    conditions = (guard.condition for guard in study.effects(function).guards if not guard.conditional)
+    conditions = study.effects(function).demands
     return [each for each in conditions if each.places and not {part.kind for part in each.parts} & _OF_THE_CALL]
 
 

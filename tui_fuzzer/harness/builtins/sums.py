@@ -10,7 +10,7 @@ from tui_fuzzer.harness.model import Deployment
 from tui_fuzzer.harness.study.effects import Effects, Write
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.harness.study.study import Study
-from tui_fuzzer.harness.study.terms import declaration_id
+from tui_fuzzer.harness.study.terms import declaration_of
 from tui_fuzzer.solidity.ast import type_string, walk
 from tui_fuzzer.solidity.contract import Function
 from tui_fuzzer.solidity.names import hints
@@ -35,7 +35,7 @@ def is_summable(study: Study, quantity: Quantity) -> bool:
         return not any(part.kind == "operation" and str(part.name).endswith("()") for key in keys for part in key.parts)
     counted = [key for key in keys if key.places and not key.has("argument") and not key.is_operation("keccak256()")]
     preset = (place for key in counted for place in key.places & study.set_at_deployment)
-    starts = [study.contract.program.node(declaration_id(place)) for place in preset]
+    starts = [declaration_of(study.contract.program, place) for place in preset]
     starts_low = all((variable.get("value") or {}).get("value") in ("0", "1") for variable in starts)
     return quantity.keys[0].startswith("uint") and bool(counted) and starts_low
 
@@ -157,7 +157,7 @@ def _has_another_meaning(study: Study, function: Function, total: Quantity, part
 def other_holders(study: Study, deployment: Deployment) -> Iterator[str]:
     """Besides the actors, every account that the contract could credit."""
     yield from (f"address({name})" for name in ("target", *(each.name for each in deployment.stand_ins)))
-    yield from (q.read() for q in study.quantities if q.output.type == "address" and not q.keys and q.place)
+    yield from (q.read() for q in study.addresses if q.place)
     program, numbers = study.contract.program, set()
     for node in walk({"nodeType": "", "members": study.contract.members}, "Literal", "FunctionCall"):
         literal = node["arguments"][0] if node.get("kind") == "typeConversion" else node

@@ -74,6 +74,11 @@ class Effects:
         return [*conditions, *self.branches, *self.results, *self.callees, *payments, *stored]
 
     @property
+    def demands(self) -> list[Term]:
+        """What every call must meet."""
+        return [guard.condition for guard in self.guards if not guard.conditional]
+
+    @property
     def parts(self) -> list[Term]:
         return [part for term in self.terms for part in term.parts]
 

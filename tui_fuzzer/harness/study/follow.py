@@ -120,7 +120,7 @@ class _Follower(Evaluator):
     def _branch(self, node: Node, frame: _Frame) -> None:
         condition = self.term(node["condition"], frame.scope)
         taken, other = node["trueBody"], node.get("falseBody")
-        known = {guard.condition for guard in self.effects.guards if not guard.conditional}
+        known = set(self.effects.demands)
         if condition.number or condition in known:
             self._statement(taken, frame)
         elif condition.number == 0 or negated(condition) in known:

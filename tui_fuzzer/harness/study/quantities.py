@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tui_fuzzer.harness.study.effects import Effects
-from tui_fuzzer.harness.study.terms import Term, declaration_id, member_place
-from tui_fuzzer.solidity.abi import Parameter
+from tui_fuzzer.harness.study.terms import Term, declaration_of, member_place
+from tui_fuzzer.solidity.abi import Parameter, widest
 from tui_fuzzer.solidity.ast import Node, walk
 from tui_fuzzer.solidity.contract import Contract, Function
 from tui_fuzzer.solidity.names import capitalised
@@ -37,7 +37,7 @@ class Quantity:
 
     @property
     def wide_type(self) -> str:
-        return re.sub(r"\d+", "256", self.output.type)
+        return widest(self.output.type)
 
     @property
     def needs_accessor(self) -> bool:
@@ -97,7 +97,7 @@ def _is_scalar(output: Parameter) -> bool:
 
 
 def _declared(contract: Contract, place: int | None) -> Node | None:
-    return contract.program.node(declaration_id(place)) if place else None
+    return declaration_of(contract.program, place) if place else None
 
 
 def _members(contract: Contract, variable: Node | None) -> Sequence[Node]:

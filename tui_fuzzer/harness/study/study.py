@@ -51,6 +51,11 @@ class Study:
         return list(found.values())
 
     @cached_property
+    def addresses(self) -> list[Quantity]:
+        """The getters that give one address, such as a role's holder."""
+        return [each for each in self.quantities if each.output.type == "address" and not each.keys]
+
+    @cached_property
     def _by_place(self) -> dict[int | None, Quantity]:
         return {quantity.place: quantity for quantity in reversed(self.quantities) if quantity.place}
 
@@ -92,9 +97,8 @@ class Study:
     def is_privileged(self, function: Function) -> bool:
         """Whether it always demands a role of its caller."""
         effects = self.effects(function)
-        conditions = (guard.condition for guard in effects.guards if not guard.conditional)
         by_name = any(_ADMIN_MODIFIER.fullmatch(name) for name in effects.modifiers)
-        return by_name or any(all(map(self.is_role_check, condition.split("||"))) for condition in conditions)
+        return by_name or any(all(map(self.is_role_check, condition.split("||"))) for condition in effects.demands)
 
     def is_role_check(self, condition: Term) -> bool:
         """`msg.sender == owner` or `isMinter[msg.sender]`, where using the contract appoints nobody."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
+from tui_fuzzer.solidity.ast import Node, Program
 from tui_fuzzer.solidity.constants import operate
 
 Kind = Literal["number", "argument", "sender", "value", "time", "this", "place", "balance", "operation", "other"]
@@ -89,8 +90,9 @@ def member_place(holder: int | None, member: int) -> int:
     return (holder or 0) << _ID_BITS | member
 
 
-def declaration_id(place: int) -> int:
-    return place % (1 << _ID_BITS)
+def declaration_of(program: Program, place: int) -> Node:
+    """The variable or struct member."""
+    return program.node(place % (1 << _ID_BITS))
 
 
 def operation(symbol: str, *operands: Term) -> Term:
