@@ -61,6 +61,8 @@ class Property(Struct, frozen=True, kw_only=True):
     """The sentence of documentation, or the user's rule, that it came from."""
     dismissed: str | None = None
     """The user's reason. A dismissed failure does not count towards the outcome."""
+    snapshot: bool = False
+    """Whether it only restates today's code, so that a later change is noticed."""
 
     @property
     def standing(self) -> str:
@@ -72,9 +74,18 @@ class Property(Struct, frozen=True, kw_only=True):
         return self.status.failed and self.dismissed is None
 
 
+class Blocker(Struct, frozen=True):
+    """The commonest error of a function that never succeeded, and where it is raised."""
+
+    error: str
+    file: str = ""
+    line: int = 0
+
+
 class CallCount(Struct, frozen=True):
     ok: int = 0
     reverted: int = 0
+    blocker: Blocker | None = None
 
 
 class Diagnostic(Struct, frozen=True):

@@ -27,3 +27,4 @@ class Settings(Struct, frozen=True, kw_only=True):
     seed: Annotated[int, Meta(ge=0, lt=2**31)] | None = None
     keep_going: bool = False
     builtins: bool = True
+    accept_changes: bool = False
