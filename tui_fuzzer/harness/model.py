@@ -73,3 +73,14 @@ class Harness:
     """The built-in properties as generated, before any that rest on what a campaign saw."""
     files: Mapping[str, str]
     """The text of every harness file, with the user's edits."""
+    kept: frozenset[str] = frozenset()
+    """The names of the built-in properties that were in the project before this run."""
+
+    @property
+    def handler_paths(self) -> tuple[str, ...]:
+        """The files that add actions."""
+        return (self.handler_path,)
+
+    @property
+    def handler_contracts(self) -> tuple[str, ...]:
+        return (self.handler_contract,)
