@@ -70,7 +70,7 @@ def test_a_folder_and_a_gguf_file_are_imported_with_a_chat_template(tmp_path, mo
         second = fetch_model(server, str(shutil.copy(Path(weights), tmp_path / "my modèle.gguf")), cancel)
         for name in (first, second):
             facts = shown(server, name)
-            assert facts.template.endswith("<|im_start|>assistant\n") and "<|im_end|>" in facts.parameters
+            assert "<|im_start|>assistant\n" in facts.template and "<|im_end|>" in facts.parameters
         question = [Message("user", "What is the capital of France?")]
         reply = Model(server.url, second, cancel, num_ctx=2048).chat(question, max_tokens=60, temperature=0)
         assert "Paris" in reply.text

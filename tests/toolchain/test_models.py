@@ -10,7 +10,6 @@ from tests.support.loopback import family, serving, silent, survivors
 from tests.support.scripted_ollama import ScriptedOllama
 from tui_fuzzer.cancel import CancelToken
 from tui_fuzzer.errors import FuzzerError, Stopped
-from tui_fuzzer.toolchain.chat_templates import format_for
 from tui_fuzzer.toolchain.fetching import Missing
 from tui_fuzzer.toolchain.hub_download import wanted
 from tui_fuzzer.toolchain.models import CannotPull, fetch_model, ollama_name, resolve_model
@@ -125,6 +124,7 @@ def test_a_stop_ends_a_download(server, monkeypatch):
     ("names", "expected"),
     [
         ("model.safetensors config.json run.py pytorch_model.bin onnx/a.json a.gguf", "model.safetensors config.json"),
+        ("model.safetensors chat_template.jinja", "model.safetensors chat_template.jinja"),
         ("a-Q8_0.gguf a-q4_k_m-00001-of-00002.gguf a-Q4_K_M.gguf", "a-Q4_K_M.gguf"),
         ("a-Q8_0.gguf mmproj.gguf", "a-Q8_0.gguf"),
         ("config.json pytorch_model.bin", ""),
@@ -132,10 +132,3 @@ def test_a_stop_ends_a_download(server, monkeypatch):
 )
 def test_only_what_ollama_needs_is_downloaded(names, expected):
     assert wanted(names.split()) == expected.split()
-
-
-def test_the_chat_format_follows_the_vocabulary():
-    assert format_for({"<|im_start|>", "<|im_end|>"}).template.endswith("<|im_start|>assistant\n")
-    assert format_for({"<|im_start|>", "<|im_end|>", "<|im_sep|>"}).template.endswith("assistant<|im_sep|>")
-    assert "<|eot_id|>" in format_for({"<|start_header_id|>", "<|end_header_id|>", "<|eot_id|>"}).stops
-    assert format_for({"<|endoftext|>"}) is None

@@ -14,6 +14,7 @@ from tui_fuzzer.toolchain.hosts import without_password
 from tui_fuzzer.toolchain.models import resolve_model
 from tui_fuzzer.toolchain.node import installed_node
 from tui_fuzzer.toolchain.ollama import Server, open_server
+from tui_fuzzer.toolchain.ollama_process import lacks_cpu_libraries
 from tui_fuzzer.toolchain.pins import OLDEST_FORGE, OLDEST_NODE
 from tui_fuzzer.toolchain.sandbox import NO_SANDBOX, active_sandbox
 from tui_fuzzer.toolchain.setup import needs_node
@@ -74,7 +75,7 @@ def _model_checks(model: str, host: str | None, cancel: CancelToken) -> list[Che
         return [Check("Ollama", True, "not needed"), Check("model", True, NO_MODEL)]
     try:
         with open_server(host, cancel) as server:
-            return [Check("Ollama", True, _server(server)), _check("model", lambda: _model(server, model, cancel))]
+            return [_check("Ollama", lambda: _server(server)), _check("model", lambda: _model(server, model, cancel))]
     except FuzzerError as error:
         unchecked = Check("model", False, f"{one_line(model)} cannot be looked for without Ollama.")
         return [Check("Ollama", False, error.cause, error.remedy), unchecked]
@@ -82,6 +83,8 @@ def _model_checks(model: str, host: str | None, cancel: CancelToken) -> list[Che
 
 def _server(server: Server) -> str:
     version = one_line(server.version)
+    if server.owned and lacks_cpu_libraries():
+        raise FuzzerError(f"{version} lacks its CPU libraries, without which it cannot use the GPU either.", _SETUP)
     if server.owned:
         return f"{version}, started on loopback for each run"
     return f"{version} at {without_password(server.url)}" + (

@@ -3,6 +3,8 @@
 import re
 import shlex
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -15,8 +17,9 @@ from tui_fuzzer.text import one_line, shorten
 from tui_fuzzer.toolchain.cache import cache_folder, exclusively
 from tui_fuzzer.toolchain.fetching import Missing, OnProgress, Progress, quietly, registries_only
 from tui_fuzzer.toolchain.hosts import connection
-from tui_fuzzer.toolchain.hub import download_repository
-from tui_fuzzer.toolchain.importing import import_model, model_files
+from tui_fuzzer.toolchain.hub import download_config, download_repository
+from tui_fuzzer.toolchain.importing import import_model, renew_template, why_not_importable
+from tui_fuzzer.toolchain.model_files import is_gguf, model_files
 from tui_fuzzer.toolchain.ollama import Server
 from tui_fuzzer.toolchain.waiting import wait_for
 
@@ -50,6 +53,10 @@ def resolve_model(server: Server, spec: str, cancel: CancelToken) -> str:
     if not _is_installed(server, name):
         remedy = f"Run `tui-fuzzer setup --model {shlex.quote(spec)}`, or do without it with --model none."
         raise Missing(f"The model {spec} is not installed.", remedy)
+    if name != spec:
+        path = None if _repository(spec) else _local_path(spec)
+        with suppress(*_FAILURES):  # A server that takes no changes still runs the model as it was imported.
+            wait_for(renew_template(server.url, name, model_files(path)[0] if path else None), cancel)
     return name
 
 
@@ -60,9 +67,13 @@ def fetch_model(server: Server, spec: str, cancel: CancelToken, on_progress: OnP
         if _is_installed(server, name):
             return name
         if repository := _repository(spec):
+            if config := download_config(repository, downloads, cancel):
+                _check_importable(server, name, spec, config, cancel)
             _import(server, name, download_repository(repository, downloads, cancel, on_progress), cancel, on_progress)
             shutil.rmtree(downloads)
         elif path := _local_path(spec):
+            if not is_gguf(model_files(path)[0]):
+                _check_importable(server, name, spec, path / "config.json", cancel)
             _import(server, name, path, cancel, on_progress)
         else:
             _pull(server, name, cancel, on_progress)
@@ -103,12 +114,28 @@ def _pull(server: Server, name: str, cancel: CancelToken, on_progress: OnProgres
         raise CannotPull(f"Cannot pull {name}: {_reason(error)}", remedy) from error
 
 
+def _check_importable(server: Server, name: str, spec: str, config: Path, cancel: CancelToken) -> None:
+    with _explaining_import(server, spec):
+        cause = wait_for(why_not_importable(server.url, name, config), cancel)
+    if cause:
+        raise FuzzerError(
+            f"Ollama {one_line(server.version)} cannot import {spec} from safetensors: {shorten(cause, 300)}.",
+            "Give --model a .gguf file of this model, or a repository of them: hf:ORG/REPO-GGUF.",
+        )
+
+
 def _import(server: Server, name: str, path: Path, cancel: CancelToken, on_progress: OnProgress) -> None:
-    try:
+    with _explaining_import(server, path):
         wait_for(import_model(server.url, name, model_files(path), on_progress), cancel)
+
+
+@contextmanager
+def _explaining_import(server: Server, source: str | Path) -> Iterator[None]:
+    try:
+        yield
     except _FAILURES as error:
         remedy = "Check the free space. If Ollama cannot convert this model, give --model a .gguf file of it."
-        raise FuzzerError(f"{server} could not import {path}: {_reason(error)}", remedy) from error
+        raise FuzzerError(f"{server} could not import {source}: {_reason(error)}", remedy) from error
 
 
 def _reason(error: Exception) -> str:

@@ -13,14 +13,17 @@ from tui_fuzzer.cancel import CancelToken
 from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.text import printable
 from tui_fuzzer.toolchain import conda
-from tui_fuzzer.toolchain.cache import cache_folder
+from tui_fuzzer.toolchain.cache import cache_folder, exclusively
 from tui_fuzzer.toolchain.fetching import OnProgress, quietly
 from tui_fuzzer.toolchain.pins import OLLAMA_BYTES, OLLAMA_CUDA_SPEC, OLLAMA_SPEC
 from tui_fuzzer.toolchain.process import tethered
 
+_LIBRARIES = "lib/ollama"
+_BASE_LIBRARY = "libggml-base.so"
+
 
 def installed_ollama() -> Path | None:
-    found = shutil.which("ollama") or shutil.which(cache_folder() / "ollama/bin/ollama")
+    found = shutil.which("ollama") or shutil.which(_installation() / "bin/ollama")
     return Path(found).absolute() if found else None
 
 
@@ -31,7 +34,25 @@ def ollama_download_bytes() -> int | None:
 
 def fetch_ollama(cancel: CancelToken, on_progress: OnProgress = quietly) -> Path:
     specs = [OLLAMA_CUDA_SPEC, OLLAMA_SPEC] if conda.has_cuda() else [OLLAMA_SPEC]
-    return conda.install("Ollama", specs, cache_folder() / "ollama", cancel, on_progress) / "bin/ollama"
+    conda.install("Ollama", specs, _installation(), cancel, on_progress)
+    fetch_cpu_libraries(cancel, on_progress)
+    return _installation() / "bin/ollama"
+
+
+def lacks_cpu_libraries() -> bool:
+    """conda-forge's CUDA build holds only the CUDA backend, which cannot load without the CPU build's libraries."""
+    libraries = _installation() / _LIBRARIES
+    return any(libraries.glob("cuda_*")) and not (libraries / _BASE_LIBRARY).exists()
+
+
+def fetch_cpu_libraries(cancel: CancelToken, on_progress: OnProgress = quietly) -> None:
+    with exclusively(_installation(), cancel):
+        if lacks_cpu_libraries():
+            donor = conda.install("Ollama", [OLLAMA_SPEC], cache_folder() / "ollama-cpu", cancel, on_progress)
+            # The one that says that all are there goes last.
+            for library in sorted((donor / _LIBRARIES).iterdir(), key=lambda file: file.name == _BASE_LIBRARY):
+                library.replace(_installation() / _LIBRARIES / library.name)
+            shutil.rmtree(donor)
 
 
 def server_environment(address: str) -> dict[str, str]:
@@ -86,6 +107,10 @@ class OllamaProcess:
     def _start(self) -> subprocess.Popen[bytes]:
         serve = tethered([self._program, "serve"], cwd=_home(), env=server_environment(self.url), output=self._log)
         return self._running.enter_context(serve)
+
+
+def _installation() -> Path:
+    return cache_folder() / "ollama"
 
 
 def _home() -> Path:

@@ -12,8 +12,13 @@ from tui_fuzzer.toolchain.forge import fetch_forge, installed_forge
 from tui_fuzzer.toolchain.models import CannotPull, fetch_model, ollama_name, resolve_model
 from tui_fuzzer.toolchain.node import fetch_node, installed_node
 from tui_fuzzer.toolchain.ollama import open_server
-from tui_fuzzer.toolchain.ollama_process import fetch_ollama, ollama_download_bytes
-from tui_fuzzer.toolchain.pins import FORGE_BYTES, MODEL_BYTES, NODE_BYTES, SOLC_BYTES, SOLC_VERSION
+from tui_fuzzer.toolchain.ollama_process import (
+    fetch_cpu_libraries,
+    fetch_ollama,
+    lacks_cpu_libraries,
+    ollama_download_bytes,
+)
+from tui_fuzzer.toolchain.pins import FORGE_BYTES, MODEL_BYTES, NODE_BYTES, OLLAMA_BYTES, SOLC_BYTES, SOLC_VERSION
 from tui_fuzzer.toolchain.solc import Compilers, installed_compilers
 
 __all__ = ["FALLBACK_MODEL", "CannotPull", "Part", "demo_model", "missing_parts", "needs_node"]
@@ -38,7 +43,11 @@ def missing_parts(model: str, host: str | None, cancel: CancelToken) -> list[Par
         parts.append(Part("forge", FORGE_BYTES, fetch_forge))
     if not installed_compilers():
         parts.append(Part("solc", SOLC_BYTES if registries_only() else None, _fetch_solc))
-    return parts if model == NO_MODEL else parts + _missing_for_model(model, host, cancel)
+    if model == NO_MODEL:
+        return parts
+    if lacks_cpu_libraries():
+        parts.append(Part("Ollama's CPU libraries", OLLAMA_BYTES, fetch_cpu_libraries))
+    return parts + _missing_for_model(model, host, cancel)
 
 
 def demo_model(host: str | None, cancel: CancelToken) -> str:
