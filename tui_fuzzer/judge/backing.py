@@ -26,6 +26,15 @@ class Standing(StrEnum):
     GUESSED = "guessed"
 
 
+class Tenure(StrEnum):
+    FRESH = "fresh"
+    """A proposal, or a built-in property that has not held yet."""
+    KEPT = "kept"
+    """It held when it was kept."""
+    USERS = "users"
+    """The user wrote, edited or confirmed it."""
+
+
 @dataclass(frozen=True)
 class Circumstances:
     observed: Observed

@@ -11,7 +11,7 @@ from tui_fuzzer.foundry.formatting import formatted
 from tui_fuzzer.foundry.scratch import Scratch
 from tui_fuzzer.foundry.workspace import Workspace
 from tui_fuzzer.harness.model import Harness
-from tui_fuzzer.judge.backing import Standing
+from tui_fuzzer.judge.backing import Standing, Tenure
 from tui_fuzzer.judge.driver import DRIVER_PATH, Driver, driver_source
 from tui_fuzzer.judge.examination import Effort, Examination
 from tui_fuzzer.judge.investigation import Verdict
@@ -89,6 +89,7 @@ class Judge:
         testables: Collection[Testable],
         standing_of: Callable[[Testable], Standing],
         always_explores: bool = False,
+        tenure_of: Callable[[Testable], Tenure] = lambda _: Tenure.FRESH,
     ) -> Judgement:
         """With `always_explores` the generated handler makes its calls even if no property needs them."""
         judgement = Judgement()
