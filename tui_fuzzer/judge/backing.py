@@ -12,6 +12,7 @@ from tui_fuzzer.results import Status
 
 _ORDINARY = (10**3, 10**4, 10**6, 10**9, 10**15, 10**18, 5 * 10**18, 10**21, 10**24)
 _VARIANTS = 24
+_MANY_CALLS = 20
 
 
 class Standing(StrEnum):
@@ -23,6 +24,8 @@ class Standing(StrEnum):
     """Solidity from the model."""
     STATED = "stated"
     """A claim that restates the contract's documentation or the user's rule, as the model read it."""
+    SKETCHED = "sketched"
+    """A guarantee in the model's own words, which no name or comment backs."""
     GUESSED = "guessed"
 
 
@@ -60,6 +63,8 @@ def weigh(standing: Standing, facts: Circumstances) -> tuple[Status, str]:
         else "It fails only on an edge such as zero, paying oneself or a documented threshold."
     )
     is_excused = facts.is_rounding or facts.is_innocent
+    if standing is Standing.SKETCHED:
+        return (Status.INVALID, excuse) if facts.is_equality and is_excused else _weigh_sketch(facts)
     if standing is Standing.GUESSED:
         if is_excused or not facts.is_equality:
             return (
@@ -84,6 +89,18 @@ def weigh(standing: Standing, facts: Circumstances) -> tuple[Status, str]:
             "It fails on many ordinary calls, so the sentence may have been misread. Accept it if it is right.",
         )
     return Status.BROKEN, "It holds for ordinary values and fails for these."
+
+
+def _weigh_sketch(facts: Circumstances) -> tuple[Status, str]:
+    passes, failures = facts.observed.ordinary_passes, facts.observed.ordinary_failures
+    total = passes + failures
+    # A wrong formula often holds in a first or empty state, so an equality must hold nearly always.
+    if passes < (4 if facts.is_equality else 1) * failures:
+        return Status.INVALID, f"Ordinary calls break it ({failures:,} of {total:,}), so the guarantee is wrong."
+    if passes >= _MANY_CALLS and not failures:
+        return Status.BROKEN, "It holds for ordinary values and fails for these."
+    held = f"It held on {passes:,} of {total:,} ordinary calls."
+    return Status.SUSPECT, f"The model's own guarantee, which no comment states. {held} Accept it if it is right."
 
 
 def is_innocent_edge(step: Step) -> bool:

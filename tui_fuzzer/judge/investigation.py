@@ -94,7 +94,7 @@ class Investigator:
             facts = replace(facts, observed=Observed())
         status, evidence = weigh(Standing.CERTAIN if cause.kind == "target assert" else standing, facts)
         if not status.failed:
-            return Verdict(status, evidence)
+            return Verdict(status, f"{evidence} {cause.text}" if standing is Standing.SKETCHED else evidence)
         assert shrunk.trace
         story = (*tell(shrunk.trace, names, self.handlers), cause.text)
         return Verdict(
