@@ -150,7 +150,10 @@ def run_app(settings: Settings, run: "Run | None" = None) -> tuple[Report | None
 
         if run:
             run.settings = settings
-        return run or new_run(settings)
+            return run
+        picked = new_run(settings)
+        picked.claim_target()
+        return picked
 
     def on_signal() -> None:
         app.end()

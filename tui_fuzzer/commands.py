@@ -90,6 +90,19 @@ class Dismiss:
 
 
 @dataclass(frozen=True)
+class Waive:
+    """The function is not expected to succeed here, or with `waived` off it is again."""
+
+    function: str
+    waived: bool = True
+
+
+@dataclass(frozen=True)
+class AcceptChanges:
+    """The changes to the target were meant."""
+
+
+@dataclass(frozen=True)
 class SaveRegression:
     property: str
 
@@ -110,5 +123,7 @@ Command = (
     | RestoreVersion
     | Confirm
     | Dismiss
+    | Waive
+    | AcceptChanges
     | SaveRegression
 )

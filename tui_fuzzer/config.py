@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 import platformdirs
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.files import read_source
@@ -45,7 +45,8 @@ def resumed_settings(recorded: Settings, flags: Values, warn: Warn) -> Settings:
     from tui_fuzzer.toolchain.hosts import parse_host, remote_name
 
     own = chosen(flags, None, warn)
-    values = asdict(recorded) | {key: own[key] for key in flags}
+    undecided = replace(recorded, accept_changes=False, waive=())
+    values = asdict(undecided) | {key: own[key] for key in flags}
     if _is_cloud(str(values["model"])) and values["model"] != own.get("model"):
         cause = f"That run used the cloud model {one_line(recorded.model)}, which receives your source."
         raise FuzzerError(cause, "Name a model again with --model.")

@@ -5,6 +5,8 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
+WAIVED = "waived"
+
 
 class Status(StrEnum):
     HOLDS = "holds"
@@ -67,6 +69,8 @@ class Property(Struct, frozen=True, kw_only=True):
     @property
     def standing(self) -> str:
         """Its status, as the user is shown it."""
+        if self.snapshot and self.status is Status.HOLDS:
+            return "snapshot"
         return "dismissed" if self.status.failed and self.dismissed is not None else self.status.value
 
     @property
@@ -86,6 +90,20 @@ class CallCount(Struct, frozen=True):
     ok: int = 0
     reverted: int = 0
     blocker: Blocker | None = None
+    excuse: str = ""
+    """Why it is no gap that the function never succeeded: `WAIVED`, or a reason in words."""
+
+    @property
+    def is_missing(self) -> bool:
+        return not (self.ok or self.excuse)
+
+    @property
+    def obstacle(self) -> str:
+        """What stopped a function that never succeeded."""
+        if not self.blocker:
+            return "every call reverted" if self.reverted else "no call was made"
+        place = f" at {self.blocker.file}:{self.blocker.line}" if self.blocker.file else ""
+        return f'stopped by "{self.blocker.error}"{place}'
 
 
 class Diagnostic(Struct, frozen=True):
@@ -134,6 +152,9 @@ class Report(Struct, frozen=True, kw_only=True):
     tokens: Tokens
     properties: tuple[Property, ...]
     calls: dict[str, CallCount]
+    """Every state-changing function of the target, by signature."""
+    calculations: dict[str, CallCount] = {}
+    """The pure functions and views that were fuzzed."""
     mutants: MutationScore | None = None
 
     def as_error(self, summary: str) -> "Report":

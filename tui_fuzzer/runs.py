@@ -1,16 +1,19 @@
 """The numbered runs of a project, under .tui-fuzzer/runs/."""
 
+import fcntl
 import itertools
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from msgspec.structs import replace
 
 from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.events import DraftStreamed, Emit, Event, Notice, ReplyChunk, RunStarted
+from tui_fuzzer.files import digest
 from tui_fuzzer.foundry.root import STATE_FOLDER, absolute, locate_target, split_target, state_folder
 from tui_fuzzer.journal import Entry, Journal, read_journal
 from tui_fuzzer.settings import Settings, Task
@@ -36,6 +39,18 @@ class Run:
         self._journal = journal
         self._lock = threading.RLock()
         self._warned = False
+        self._claim: BinaryIO | None = None
+
+    def claim_target(self) -> None:
+        """Before the first event, so that `report` and `resume` never take a refused run for the latest."""
+        path, _ = split_target(self.settings.target)
+        with _writing_state(self.root):
+            file = state_folder(self.root, "cache") / f"{digest(path)}.run"
+            self._claim = os.fdopen(os.open(file, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666), "rb")
+            try:
+                fcntl.flock(self._claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError as error:
+                raise FuzzerError(f"Another run is working on {path}.", "Wait for it to end, or stop it.") from error
 
     def open(self, emit: Emit, interactive: bool, task: Task = "fuzz") -> "Session":
         from tui_fuzzer.session import Session  # The engine is slow to import, and the first paint must not wait.
@@ -67,6 +82,8 @@ class Run:
 
     def close(self) -> None:
         self._journal.close()
+        if self._claim:
+            self._claim.close()
 
     def _warn_once(self, error: OSError, emit: Emit) -> None:
         if not self._warned:

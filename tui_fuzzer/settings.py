@@ -28,3 +28,5 @@ class Settings(Struct, frozen=True, kw_only=True):
     keep_going: bool = False
     builtins: bool = True
     accept_changes: bool = False
+    waive: tuple[str, ...] = ()
+    """These two are decisions: each is carried out once, and only a flag or a key gives one."""

@@ -140,6 +140,31 @@ def test_a_killed_run_is_listed_reported_and_resumed(root):
     assert (settings.seed, settings.rules, settings.max_turns) == (7, ("no free money",), 3)
 
 
+def test_a_run_that_is_refused_does_not_hide_the_one_that_does_the_work(root):
+    with waiting(root, "src/Vault.sol") as working:
+        code, output = run(root, "src/Vault.sol:Vault", "--json", "out.json")
+        assert (code, saved(root)["outcome"], "Another run is working" in output) == (2, "error", True)
+        working.terminate()
+        working.wait()
+    assert "invariant_total" in run(root, "report", "--format", "json")[1]
+    assert "Run 1:" in run(root, "resume")[1]
+
+
+def test_decisions_come_only_from_the_flags_of_this_very_command(root):
+    def decisions(number):
+        started = [entry.event for entry in recorded_entries(root, number) if hasattr(entry.event, "settings")]
+        return [(each.settings.accept_changes, each.settings.waive) for each in started]
+
+    run(root, "src/Vault.sol", "--accept-changes", "--waive", "a", "--waive", "b(uint256)")
+    run(root, "resume")
+    run(root, "resume", "--accept-changes")
+    assert decisions(1) == [(True, ("a", "b(uint256)")), (False, ()), (True, ())]
+
+    (root / "tui-fuzzer.toml").write_text('accept_changes = true\nwaive = ["a"]')
+    assert "Ignoring `accept_changes`" in run(root, "src/Vault.sol", env={"TUI_FUZZER_ACCEPT_CHANGES": "1"})[1]
+    assert decisions(2) == [(False, ())]
+
+
 def test_skeleton_and_mutate_pass_their_task_and_are_not_resumed_by_default(root):
     run(root, "src/Vault.sol")
     code, output = run(root, "skeleton", "src/Vault.sol", ending="inconclusive")

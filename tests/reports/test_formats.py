@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import tarfile
+from pathlib import Path
 from xml.etree import ElementTree
 
 import jsonschema
@@ -19,7 +20,8 @@ from tui_fuzzer.events import RunEnded, RunStarted
 from tui_fuzzer.journal import Entry
 from tui_fuzzer.reports.formats import FORMATS
 from tui_fuzzer.reports.replay import replayed_report
-from tui_fuzzer.results import Origin, Outcome, Property, Status
+from tui_fuzzer.reports.summary import summary
+from tui_fuzzer.results import Blocker, CallCount, Origin, Outcome, Property, Status
 from tui_fuzzer.settings import Settings
 from tui_fuzzer.toolchain.cache import cache_folder, install_once
 
@@ -35,6 +37,7 @@ PROPERTIES = st.builds(
     story=st.tuples(TEXT, TEXT),
     file=TEXT,
     dismissed=st.none() | TEXT,
+    snapshot=st.booleans(),
 )
 REPORTS = st.builds(
     report,
@@ -43,6 +46,7 @@ REPORTS = st.builds(
     summary=TEXT,
     target=TEXT.map("src/my {}.sol:A".format),
     mutants=st.sampled_from([None, SCORE]),
+    calls=TEXT.map(lambda text: {"deposit(uint256)": CallCount(0, 3, Blocker(text, text, 1))}),
 )
 
 
@@ -90,13 +94,22 @@ def test_no_text_becomes_markup(any_report):
     blocks = MarkdownIt("js-default", {"html": True}).parse(FORMATS["markdown"](any_report).encode().decode())
     assert {child.type for block in blocks for child in block.children or ()} == {"text"}
     assert sum(block.tag == "h1" for block in blocks) == 2
-    assert sum(block.type == "td_open" for block in blocks) == 5 * len(any_report.properties) + 3
+    assert sum(block.type == "td_open" for block in blocks) == 5 * len(any_report.properties) + 4
+
+
+def test_snapshots_are_shown_apart():
+    both = report(Outcome.HELD, [HOLDS, replace(HOLDS, name="restated", snapshot=True)])
+    properties, snapshots = FORMATS["markdown"](both).split("## Snapshots")
+    assert ("restated" in properties, "restated" in snapshots, "invariant" in snapshots) == (False, True, False)
+    assert 'name="restated" classname="src/Vault.sol:Vault snapshots"' in FORMATS["junit"](both)
+    assert [each["snapshot"] for each in json.loads(FORMATS["json"](both))["properties"]] == [False, True]
+    assert "Properties: 1 holds, 1 snapshot" in summary(both, Path())
 
 
 def test_json_has_the_public_names():
     data = json.loads(FORMATS["json"](report(mutants=SCORE)))
     assert data["mutants"]["survivors"] == [{"line": 40, "from": ">=", "to": ">"}]
-    assert data["calls"] == {"deposit(uint256)": {"ok": 812, "reverted": 40}}
+    assert data["calls"] == {"deposit(uint256)": {"ok": 812, "reverted": 40, "blocker": None, "excuse": ""}}
     assert [each["reproduction"] for each in data["properties"]] == [None, BROKEN.reproduction]
 
 

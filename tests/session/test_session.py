@@ -165,7 +165,7 @@ def test_the_model_is_not_asked_while_the_users_own_code_does_not_compile(root):
     with ScriptedOllama(write(adds("testFuzz_a"))) as ollama:
         ran = run(root, TARGET, ollama, builtins=False)
     assert (ran.report.outcome, ran.report.turns, ollama.chats) == ("inconclusive", 0, [])
-    assert "your part" in notices(ran.events)
+    assert "until you make" in notices(ran.events)
     assert (root / TEST_FILE).read_text() == broken
 
 

@@ -92,13 +92,13 @@ def test_invalid_tests_never_land_and_a_finding_stays_locked(tmp_path):
         'function test_env() public { assertEq(target.total(), vm.envUint("HARMLESS")); }',
         keep_going=True,
     )
-    assert ran["test_guard"].status is ran["test_x"].status is Status.INVALID
+    assert ran["test_guard"].status is Status.INVALID
     assert ran["testFuzz_small"].status is Status.HOLDS
     assert ran["testFuzz_all"].status.failed
     assert ran["testFuzz_all"].origin is Origin.MODEL
     assert "1e30" in text
-    assert not any(word in text for word in ("test_guard", "setUp", "test_env"))
-    assert "Nothing was written" in answers[1]
+    assert not any(word in text for word in ("test_guard", "setUp", "test_x", "test_env"))
+    assert "nothing was written" in answers[1].lower()
     assert "is locked" in answers[3]
     assert "guard refused" in answers[4]
     assert all(len(each) <= 3000 and "Suite result" in each for each in answers)

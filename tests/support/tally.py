@@ -8,6 +8,12 @@ TALLY = (
     + """
 contract Tally {
     uint256 public count;
+    address public owner = msg.sender;
+
+    function reset() external {
+        require(msg.sender == owner);
+        count = 0;
+    }
 
     function add(uint8 step) external {
         count += step;

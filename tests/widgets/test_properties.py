@@ -2,6 +2,7 @@ from msgspec.structs import replace
 
 from tests.widgets.scripted import BUILTINS, CALLS, FINDING, FINDING_TURN, SCORE, driving
 from tui_fuzzer import commands, events
+from tui_fuzzer.results import WAIVED, Blocker, CallCount, Status
 
 
 async def test_a_finding_is_saved_accepted_or_dismissed_with_a_reason(opening):
@@ -59,3 +60,23 @@ async def test_mutants_are_shown_by_the_property_that_killed_them(opening):
             assert expected in screen.text("PropertiesPane")
         await screen.press("f4", "m", "down")
         assert "▌◆ 17" in screen.text("CodePane")
+
+
+async def test_a_function_that_never_succeeded_shows_its_guard_and_is_waived(opening):
+    stuck = CallCount(0, 9, Blocker("[not] listed", "src/Vault.sol", 12))
+    calls = {"sweep()": stuck, "skim()": replace(stuck, excuse=WAIVED), "deposit()": CallCount(5, 0)}
+    async with driving([*opening, events.PropertiesJudged(BUILTINS, calls)]) as screen:
+        await screen.press("f4", "c", "down")
+        assert 'stopped by "[not] listed" at src/Vault.sol:12' in screen.text("PropertiesPane")
+        await screen.press("w", "down", "w", "down", "w")
+        assert screen.run.sent == [commands.Waive("sweep()"), commands.Waive("skim()", waived=False)]
+
+
+async def test_snapshots_are_counted_apart_and_a_change_can_be_accepted(opening):
+    snapshots = (replace(FINDING, status=Status.SUSPECT, snapshot=True), replace(BUILTINS[0], snapshot=True))
+    async with driving(
+        [*opening, events.PropertiesJudged((*snapshots, replace(BUILTINS[0], name="real")), CALLS)]
+    ) as screen:
+        assert "✓ 1 holds  ≡ 1 snapshot" in screen.text()
+        await screen.press("f4", "A")
+        assert screen.run.sent == [commands.AcceptChanges()]

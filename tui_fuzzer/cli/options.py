@@ -40,7 +40,23 @@ _RUN_FLAGS = (
     click.option("--timeout", type=float, metavar="SECONDS", help=f"For each forge run.  [{_DEFAULT.timeout}]"),
     click.option("--seed", type=int, metavar="N", help="Seed the fuzzer and the model."),
     click.option("--keep-going/--no-keep-going", default=None, help="Do not stop at the first counterexample."),
-    click.option("--builtins/--no-builtins", default=None, help="Check the built-in properties too.  [on]"),
+    click.option(
+        "--builtins/--no-builtins",
+        default=None,
+        help="Add and list built-in properties. Those already kept run anyway, and show if they fail.  [on]",
+    ),
+    click.option(
+        "--waive",
+        metavar="FUNCTION",
+        multiple=True,
+        help="Record that this function is not expected to succeed here. Repeatable.",
+    ),
+    click.option(
+        "--accept-changes",
+        is_flag=True,
+        default=None,
+        help="Rewrite the snapshots that your change broke, and retire built-in properties that no longer apply.",
+    ),
     click.option("--headless", is_flag=True, help="Print plain lines, as when the output is no terminal."),
     click.option("--json", "json_path", metavar="FILE", type=click.Path(path_type=Path), help="Write the report here."),
 )

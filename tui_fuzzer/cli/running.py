@@ -41,7 +41,9 @@ def carry_out(request: Request, prepare: Prepare) -> int:
         run, signalled = None, None
         try:
             prepared = prepare(cancel)
-            run = prepared if isinstance(prepared, Run) else None
+            if isinstance(prepared, Run):
+                prepared.claim_target()
+                run = prepared
             cancel.check()
             report, signalled = _drive(request, prepared, cancel)
         except Stopped:

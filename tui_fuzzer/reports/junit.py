@@ -12,7 +12,8 @@ def as_junit(report: Report) -> str:
     suites = Element("testsuites")
     suite = SubElement(suites, "testsuite", name=target, time=f"{report.seconds:.3f}")
     for judged in report.properties:
-        case = SubElement(suite, "testcase", name=one_line(judged.name), classname=target)
+        group = f"{target} snapshots" if judged.snapshot else target
+        case = SubElement(suite, "testcase", name=one_line(judged.name), classname=group)
         if judged in failed:
             failure = SubElement(case, "failure", type=judged.status.value, message=one_line(judged.statement))
             failure.text = "\n".join(explanation(judged))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from tui_fuzzer.reports.wording import explanation, findings, mutant_line, score_line
+from tui_fuzzer.reports.wording import explanation, findings, mutant_line, remark_on, score_line
 from tui_fuzzer.results import Property, Report
 from tui_fuzzer.text import counted, one_line
 
@@ -18,17 +18,23 @@ def as_markdown(report: Report) -> str:
     for finding in findings(report):
         blocks += [f"## {finding.status.capitalize()}: {_plain(finding.name)}"]
         blocks += [_verbatim([one_line(finding.statement), *explanation(finding)])]
-    if report.properties:
-        rows = [(each.name, each.standing, each.origin, each.statement, _why(each)) for each in report.properties]
-        blocks += ["## Properties", _table(("Property", "Status", "Origin", "Statement", "Evidence"), rows)]
-    if report.calls:
-        calls = [(name, f"{count.ok:,}", f"{count.reverted:,}") for name, count in report.calls.items()]
-        blocks += ["## Calls", _table(("Function", "Succeeded", "Reverted"), calls)]
+    if properties := [each for each in report.properties if not each.snapshot]:
+        blocks += ["## Properties", _property_table(properties)]
+    if snapshots := [each for each in report.properties if each.snapshot]:
+        blocks += ["## Snapshots", "These restate the code, to notice a later change.", _property_table(snapshots)]
+    if calls := report.calls | report.calculations:
+        rows = [(name, f"{count.ok:,}", f"{count.reverted:,}", remark_on(count)) for name, count in calls.items()]
+        blocks += ["## Calls", _table(("Function", "Succeeded", "Reverted", "If it never succeeded"), rows)]
     if report.mutants:
         blocks += ["## Mutants", score_line(report.mutants)]
         if report.mutants.survivors:
             blocks += ["These survived:", _verbatim(map(mutant_line, report.mutants.survivors))]
     return "\n\n".join(blocks) + "\n"
+
+
+def _property_table(properties: Sequence[Property]) -> str:
+    rows = [(each.name, each.standing, each.origin, each.statement, _why(each)) for each in properties]
+    return _table(("Property", "Status", "Origin", "Statement", "Evidence"), rows)
 
 
 def _why(judged: Property) -> str:

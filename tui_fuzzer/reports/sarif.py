@@ -38,6 +38,7 @@ def _result(finding: Property, target: str) -> dict[str, object]:
         "relatedLocations": [_location(finding.file, finding.line)] if finding.file else [],
         "partialFingerprints": {"property/v1": digest(printable(f"{target} {finding.name}"))},
         "suppressions": [] if finding.dismissed is None else [dismissal],
+        "properties": {"snapshot": finding.snapshot},
     }
 
 

@@ -14,7 +14,8 @@ def summary(report: Report, root: Path, *, judged: bool = True) -> str:
     lines = []
     for finding in findings(report):
         located = replace(finding, reproduction=finding.reproduction and _from_here(root / finding.reproduction))
-        lines.append(one_line(f"{finding.status} {finding.name}: {finding.statement}"))
+        status = f"{finding.status} snapshot" if finding.snapshot else finding.status
+        lines.append(one_line(f"{status} {finding.name}: {finding.statement}"))
         lines += [*(f"  | {line}" for line in explanation(located)), ""]
     if report.mutants:
         lines += [*_mutation(report.mutants), ""]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from tui_fuzzer.results import Mutant, MutationScore, Property, Report, Status
+from tui_fuzzer.results import CallCount, Mutant, MutationScore, Property, Report, Status
 from tui_fuzzer.text import one_line
 
 
@@ -12,9 +12,14 @@ def findings(report: Report) -> list[Property]:
 
 
 def tally(report: Report) -> str:
-    """Such as `4 holds, 1 broken`."""
+    """Such as `4 holds, 1 broken, 3 snapshot`."""
     counts = Counter(each.standing for each in report.properties)
-    return ", ".join(f"{counts[name]} {name}" for name in (*Status, "dismissed") if counts[name])
+    return ", ".join(f"{counts[name]} {name}" for name in (*Status, "dismissed", "snapshot") if counts[name])
+
+
+def remark_on(count: CallCount) -> str:
+    """For a function that never succeeded."""
+    return "" if count.ok else one_line(count.excuse or count.obstacle)
 
 
 def explanation(finding: Property) -> list[str]:

@@ -19,7 +19,7 @@ from tui_fuzzer.suite import decisions
 from tui_fuzzer.suite.opening import check_function
 from tui_fuzzer.text import counted
 
-_STARTS_WORK = commands.Steer | commands.AddTurns | commands.RunForge | commands.Mutate
+_STARTS_WORK = commands.Steer | commands.AddTurns | commands.RunForge | commands.Mutate | commands.AcceptChanges
 _EXTRA_TURNS = 4
 
 
@@ -115,7 +115,16 @@ class Desk:
                 work.judged(afresh=True)
             case commands.FileSaved():
                 work.notice_saved(command.path)
-            case commands.RestoreVersion() | commands.Confirm() | commands.Dismiss() | commands.SaveRegression():
+            case commands.AcceptChanges():
+                work.change(accept_changes=True)
+                work.judged()
+            case (
+                commands.RestoreVersion()
+                | commands.Confirm()
+                | commands.Dismiss()
+                | commands.Waive()
+                | commands.SaveRegression()
+            ):
                 self._decide(command)
 
     def _focus_on(self, name: str | None) -> None:
@@ -141,6 +150,9 @@ class Desk:
                     decisions.confirm(suite, command.property)
                 case commands.Dismiss():
                     decisions.dismiss(suite, command.property, command.reason)
+                case commands.Waive():
+                    decisions.waive(suite, [command.function], command.waived)
+                    suite.publish()
                 case commands.SaveRegression():
                     self._emit(Notice(f"Saved as {decisions.save_regression(suite, command.property)}."))
         except FuzzerError as error:

@@ -156,6 +156,7 @@ class Session:
             seconds=round(self._seconds, 1),
             tokens=progress.tokens,
             properties=suite.verdicts.listed() if suite else progress.properties,
-            calls=dict(suite.verdicts.calls) if suite else {},
+            calls=suite.verdicts.own_calls() if suite else {},
+            calculations=suite.verdicts.calculations() if suite else {},
             mutants=score,
         )

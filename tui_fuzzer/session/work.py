@@ -21,7 +21,9 @@ from tui_fuzzer.session.inbox import Inbox
 from tui_fuzzer.session.progress import Progress
 from tui_fuzzer.session.proposer import Proposer
 from tui_fuzzer.settings import NO_MODEL, Settings
+from tui_fuzzer.suite import decisions
 from tui_fuzzer.suite.builtins import Builtins
+from tui_fuzzer.suite.neighbours import check_neighbours
 from tui_fuzzer.suite.opening import Opener
 from tui_fuzzer.suite.suite import Suite
 from tui_fuzzer.toolchain.solc import Compilers
@@ -71,7 +73,7 @@ class Work:
         self._progress.has_moved_to_claims, self._progress.habits.useless_turns = False, 0
         if "model" in changes:
             self.disconnect()
-        if "function" in changes:
+        if "function" in changes or "accept_changes" in changes:
             self.suite = None
 
     def disconnect(self) -> None:
@@ -89,15 +91,24 @@ class Work:
                 target = load_target(self._open_workspace(), *split_target(self.settings.target))
                 if with_model:
                     self._connect()
-                self.suite = self._opener().open(target)
+                suite = self._opener().open(target)
+                self._carry_out_decisions(suite)
             except FuzzerError:
                 self._has_failed_to_open = True
                 raise
+            self.suite = suite
             self.suite.inherit(self._progress.properties)
         return self.suite
 
     def judged(self, afresh: bool = False) -> Suite:
         """Every property has a verdict on the files as they are now."""
+        try:
+            return self._judge_all(afresh)
+        finally:
+            # Consent covers the change that the user saw, and no later one.
+            self.settings = replace(self.settings, accept_changes=False)
+
+    def _judge_all(self, afresh: bool) -> Suite:
         if self.suite and self._has_changed(self.suite):
             self.suite = None
         suite, failed = self.opened(), [each for each in self._progress.properties if each.file and each.status.failed]
@@ -108,6 +119,7 @@ class Work:
             Builtins(suite, self._emit, self.settings.builtins).check()
             self._has_builtins = True
         if afresh or suite.judged_text != suite.file.text:
+            check_neighbours(suite)
             suite.run()
             self.judgements += 1
             self._opener().save_memory(suite)
@@ -133,7 +145,7 @@ class Work:
             if self.broken() - known and not self.settings.keep_going:
                 return StopReason.COUNTEREXAMPLE
             if suite.awaits_user:
-                self._emit(Notice(f"No test can be added until your part of {suite.file.path} compiles.", "warning"))
+                self._emit(Notice(f"No test can be added until you make {suite.file.path} compile.", "warning"))
                 return StopReason.FINISHED
             proposer = self._ready_proposer()
             if not (proposer and proposer.has_more):
@@ -171,6 +183,13 @@ class Work:
     def broken(self) -> set[str]:
         found = self._progress.properties
         return {each.name for each in found if each.status is Status.BROKEN and each.file and each.dismissed is None}
+
+    def _carry_out_decisions(self, suite: Suite) -> None:
+        if self.settings.accept_changes:
+            decisions.accept_losses(suite)
+        if functions := self.settings.waive:
+            self._emit(Notice(f"Waived {', '.join(decisions.waive(suite, functions))}."))
+            self.settings = replace(self.settings, waive=())
 
     def _open_workspace(self) -> Workspace:
         if self._workspace is None:

@@ -1,4 +1,6 @@
-"""What the user can do about a finding."""
+"""What the user can do about a finding, a function that never succeeds, or tests that have gone."""
+
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -8,6 +10,7 @@ from tui_fuzzer.judge.reproduction import title_of
 from tui_fuzzer.results import Origin, Property, Status
 from tui_fuzzer.solidity.names import unused
 from tui_fuzzer.suite.ledger import Dismissal
+from tui_fuzzer.suite.reach import signatures_named
 from tui_fuzzer.suite.suite import Suite
 
 
@@ -31,6 +34,23 @@ def dismiss(suite: Suite, name: str, reason: str) -> None:
     suite.file.ledger.dismissed[name] = Dismissal(reason, code)
     suite.file.save_ledger()
     suite.publish()
+
+
+def waive(suite: Suite, functions: Sequence[str], waived: bool = True) -> list[str]:
+    """Returns their signatures. If one name is unknown, nothing is recorded."""
+    signatures = [each for typed in functions for each in signatures_named(suite.judge.harness.study, typed)]
+    suite.file.reload_decisions()
+    others = set(suite.file.ledger.waived) - set(signatures)
+    suite.file.ledger.waived = sorted(others.union(signatures) if waived else others)
+    suite.file.save_ledger()
+    return signatures
+
+
+def accept_losses(suite: Suite) -> None:
+    if suite.file.ledger.lost:
+        suite.file.reload_decisions()
+        suite.file.ledger.lost = []
+        suite.file.save_ledger()
 
 
 def save_regression(suite: Suite, name: str) -> str:

@@ -1,4 +1,4 @@
-"""Who wrote each part of the test file, and what the user decided about its findings. The file can be committed."""
+"""Who wrote each part of the test file, and which tests held, and what the user decided. It can be committed."""
 
 from pathlib import Path
 
@@ -10,7 +10,8 @@ from tui_fuzzer.judge.backing import Standing
 from tui_fuzzer.results import Origin
 from tui_fuzzer.solidity.members import Member
 
-FORMAT = 1
+FORMAT = 2
+"""2 added `waived`, `held` and `lost`, which an older release would drop."""
 
 
 class Provenance(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -35,6 +36,12 @@ class Ledger(msgspec.Struct, kw_only=True):
     dismissed: dict[str, Dismissal] = {}
     confirmed: dict[str, str] = {}
     """By name, the digest of the code that the user accepted."""
+    waived: list[str] = []
+    """Signatures of the functions that are not expected to succeed."""
+    held: list[str] = []
+    """Names of the tests in the file that have held."""
+    lost: list[str] = []
+    """Those that went missing with the whole file, until they are back or the user accepts that."""
     proposed: dict[str, Provenance] = {}
     """By digest of its code. A test that is not here is the user's."""
     written: list[str] = []
@@ -50,6 +57,7 @@ class Ledger(msgspec.Struct, kw_only=True):
             raise FuzzerError(f"{path} cannot be read: {error}.", "Correct it, or restore it from git.") from error
         if ledger.format > FORMAT:
             raise FuzzerError(f"{path} was written by a newer tui-fuzzer.", "Upgrade, then run again.")
+        ledger.format = FORMAT
         return ledger
 
     def save(self, path: Path) -> None:

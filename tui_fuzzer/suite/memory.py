@@ -8,14 +8,15 @@ import msgspec
 from tui_fuzzer.files import write_atomically
 from tui_fuzzer.results import CallCount, Status
 
-_KEPT = 500
+_KEPT = 1000
+_KEPT_CAMPAIGNS = 16
 
 
 class Memory(msgspec.Struct):
     passes: dict[str, tuple[Status, str]] = {}
     """A status and its evidence, by the property's fingerprint. A failure is always looked into afresh."""
     calls: dict[str, dict[str, CallCount]] = {}
-    """By the harness's fingerprint."""
+    """By the fingerprint of the harness, or of the test file's setup."""
 
     @classmethod
     def load(cls, path: Path) -> "Memory":
@@ -24,5 +25,5 @@ class Memory(msgspec.Struct):
         return cls()
 
     def save(self, path: Path) -> None:
-        recent = Memory(dict(list(self.passes.items())[-_KEPT:]), dict(list(self.calls.items())[-4:]))
+        recent = Memory(dict(list(self.passes.items())[-_KEPT:]), dict(list(self.calls.items())[-_KEPT_CAMPAIGNS:]))
         write_atomically(path, msgspec.json.encode(recent).decode())

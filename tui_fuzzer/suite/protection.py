@@ -8,7 +8,6 @@ from tui_fuzzer.results import Property
 from tui_fuzzer.solidity.members import CONTRACTS, Member, contracts_in, members_of, parts_of
 from tui_fuzzer.solidity.syntax import descendants, text_of
 
-# These take effect without being named by a test.
 _IMPLICIT = ("setUp", "constructor", "receive", "fallback", "beforeTestSetup")
 
 
@@ -18,7 +17,7 @@ class Protection:
 
     users: Collection[str] = ()
     locked: Collection[str] = ()
-    """Failing properties, and all that they use."""
+    """Failing and kept properties, and all that they use."""
     disposable: Collection[str] = ()
     """Tests that a whole new file need not keep."""
     only_adds: bool = False
@@ -33,12 +32,15 @@ class Protection:
             return False
         locked = (each for each in members_of(source, contract) if each.text_digest in self.locked)
         shadows = any(member.name in _free_names(each) for each in locked)
-        overrides = any(child.type == "override_specifier" for child in member.node.children)
         calls = (text_of(each) for each in descendants(member.node, "call_expression"))
         runs_early = member.node.type == "state_variable_declaration" and not all(
             call.startswith(("makeAddr(", "vm.addr(", "keccak256(")) for call in calls
         )
-        return shadows or overrides or runs_early or member.identity in _IMPLICIT
+        return shadows or runs_early or takes_effect_unnamed(member)
+
+
+def takes_effect_unnamed(member: Member) -> bool:
+    return member.identity in _IMPLICIT or any(child.type == "override_specifier" for child in member.node.children)
 
 
 def placed(source: str, properties: Iterable[Property]) -> dict[str, Member]:
@@ -77,8 +79,7 @@ def used_by(source: str, members: Collection[Member]) -> list[Member]:
         for part in parts
         if part.start in starts
         or (part.node.type in CONTRACTS and part.name in homes)
-        or (part.contract in homes and (part.identity in _IMPLICIT or part.node.type == "using_directive"))
-        or (part.contract in homes and any(child.type == "override_specifier" for child in part.node.children))
+        or (part.contract in homes and (takes_effect_unnamed(part) or part.node.type == "using_directive"))
     ]
     for member in found:  # Grows as it goes.
         is_contract = member.node.type in CONTRACTS

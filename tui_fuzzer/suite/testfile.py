@@ -3,7 +3,7 @@
 import codecs
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from filelock import FileLock
 
@@ -48,7 +48,8 @@ class TestFile:
         self._ledger_file = project.writable(ledger_path(project, target.name))
         self.ledger = Ledger.load(self._ledger_file, target.label)
         labels, self.ledger.target = {as_comment(each) for each in (target.label, self.ledger.target)}, target.label
-        self._skeleton = render("Fuzz.t.sol.j2", name=target.name, label=target.label)
+        handler = project.import_path(f"{project.test_dir}/Fuzz.t.sol", harness.handler_path)
+        self._skeleton = render("Fuzz.t.sol.j2", name=target.name, label=target.label, handler=handler)
         self.text = ""
         """As we last saw it, with plain line ends."""
         # Two runs on different targets may both want Fuzz.t.sol.
@@ -64,6 +65,7 @@ class TestFile:
         found = self._on_disk()
         if found is None:
             self.text = ""
+            self.ledger.held, self.ledger.lost = [], sorted({*self.ledger.lost, *self.ledger.held})
             self.note(self._skeleton, lambda _: Provenance())
             self.land(self._skeleton)
             return True
@@ -83,6 +85,16 @@ class TestFile:
             if member.text_digest not in texts and not (member.is_test and member.code_digest in users_code):
                 self.ledger.record(member, provenance_of(member))
 
+    def note_held(self, present: Collection[str], holding: Collection[str]) -> None:
+        """Both are names of tests. Only the user can take one that held out of the file, so that needs no consent."""
+        ledger = self.ledger
+        held = sorted({*holding, *(name for name in (*ledger.held, *ledger.lost) if name in present)})
+        lost = [name for name in ledger.lost if name not in present]
+        if (held, lost) != (ledger.held, ledger.lost):
+            ledger.held, ledger.lost = held, lost
+            self.reload_decisions()
+            self.save_ledger()
+
     def land(self, text: str) -> None:
         """The ledger goes first and covers older versions too, so neither a crash nor git confuses who wrote what."""
         self.reload_decisions()
@@ -100,9 +112,10 @@ class TestFile:
         self.text = text
 
     def reload_decisions(self) -> None:
-        """The user may edit the dismissals by hand while we run."""
+        """The user may edit the dismissals and waivers by hand while we run."""
         saved = Ledger.load(self._ledger_file, self.ledger.target)
         self.ledger.dismissed, self.ledger.confirmed = saved.dismissed, saved.confirmed
+        self.ledger.waived = saved.waived
 
     def save_ledger(self) -> None:
         self.ledger.save(self._ledger_file)

@@ -31,6 +31,7 @@ _MEANINGS = {
     "broken": "Failed, replays, and has backing",
     "suspect": "Failed and replays, but may expect the wrong thing",
     "holds": "Passed, and its assertion was reached",
+    "snapshot": "Passed, but only restates the code to notice a change",
     "unexercised": "Passed without checking anything",
     "invalid": "The test's own fault, and never a finding",
     "dismissed": "A failure that you said is no bug",

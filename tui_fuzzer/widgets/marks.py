@@ -19,6 +19,7 @@ STANDINGS = {
     "broken": ("✗", BAD),
     "suspect": ("?", DOUBTFUL),
     "holds": ("✓", GOOD),
+    "snapshot": ("≡", QUIET),
     "unexercised": ("○", QUIET),
     "invalid": ("-", QUIET),
     "dismissed": ("~", QUIET),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from textual.content import Content
 
+from tui_fuzzer.reports.wording import remark_on
 from tui_fuzzer.results import CallCount, MutationScore, Property
 from tui_fuzzer.text import counted, one_line
 from tui_fuzzer.widgets import marks
@@ -25,6 +26,8 @@ class Entry:
     judged: Property | None = None
     file: str = ""
     line: int = 0
+    function: str = ""
+    """In a row of calls, its signature."""
 
 
 def entries(state: RunState, width: int, opened: str | None) -> list[Entry]:
@@ -65,6 +68,8 @@ def _details(judged: Property) -> Iterator[Content]:
     if judged.evidence:
         yield plain(judged.evidence)
     yield from (plain(f"  {step}", "$text-accent") for step in judged.story)
+    if judged.snapshot and judged.is_finding:
+        yield _labelled("snapshot", "press A if you meant to change the code")
     if judged.source:
         yield _labelled("from", f"“{one_line(judged.source)}”")
     if judged.dismissed:
@@ -89,7 +94,10 @@ def _calls(calls: dict[str, CallCount], width: int) -> Iterator[Entry]:
         name = plain(one_line(function)).truncate(room, ellipsis=True, pad=True)
         ok = plain(f" {count.ok:>{digits},}", "" if count.ok else f"bold {DOUBTFUL}")
         row = name + Content("  ") + _bar(count) + ok + plain(f" / {count.reverted:,}", QUIET)
-        yield Entry(f"{CALLS} {function}", Block(row))
+        if remark := remark_on(count):
+            row += plain(f"\n  {remark}", DOUBTFUL if count.is_missing else QUIET)
+        file, line = (count.blocker.file, count.blocker.line) if count.blocker else ("", 0)
+        yield Entry(f"{CALLS} {function}", Block(row), file=file, line=line, function=function)
 
 
 def _bar(count: CallCount) -> Content:

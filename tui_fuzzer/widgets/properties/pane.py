@@ -5,9 +5,9 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from tui_fuzzer.commands import Confirm, Dismiss, SaveRegression
+from tui_fuzzer.commands import AcceptChanges, Confirm, Dismiss, SaveRegression, Waive
 from tui_fuzzer.events import Event, MutantsJudged, PropertiesJudged, RunEnded
-from tui_fuzzer.results import Property
+from tui_fuzzer.results import WAIVED, Property
 from tui_fuzzer.widgets.marks import hints
 from tui_fuzzer.widgets.messages import Send, ShowCode
 from tui_fuzzer.widgets.properties.entries import CALLS, MUTANTS, Entry, entries
@@ -22,6 +22,8 @@ class PropertiesPane(CursorPane):
         Binding("s", "save_regression", "Save the finding as a regression test"),
         Binding("a", "accept", "Accept the finding: the property is right"),
         Binding("d", "dismiss", "Dismiss the finding, with a reason"),
+        Binding("A", "accept_changes", "Accept the changes to the code: rewrite the snapshots"),
+        Binding("w", "waive", "Waive the selected function, or take that back"),
         Binding("c", f"section('{CALLS}')", "Show calls per function"),
         Binding("m", f"section('{MUTANTS}')", "Show the surviving mutants"),
     ]
@@ -81,6 +83,15 @@ class PropertiesPane(CursorPane):
         if finding := self._finding():
             self.post_message(Send(Confirm(finding.name)))
 
+    def action_accept_changes(self) -> None:
+        self.post_message(Send(AcceptChanges()))
+
+    def action_waive(self) -> None:
+        if function := self._idle_function():
+            self.post_message(Send(Waive(function, waived=self.state.calls[function].excuse != WAIVED)))
+        else:
+            self.notify("Select a function that never succeeded first. Press c for the calls.")
+
     def action_dismiss(self) -> None:
         from tui_fuzzer.widgets.picker import Picker
 
@@ -100,6 +111,11 @@ class PropertiesPane(CursorPane):
         self.notify("Select a broken or suspect property first.")
         return None
 
+    def _idle_function(self) -> str:
+        """The selected function, if it never succeeded."""
+        function = self._entries[self.cursor].function
+        return function if function in self.state.calls and not self.state.calls[function].ok else ""
+
     def _show_code(self, *, focus: bool) -> None:
         entry = self._entries[self.cursor]
         if entry.file:
@@ -109,6 +125,10 @@ class PropertiesPane(CursorPane):
         judged = self._entries[self.cursor].judged
         if not self.has_focus:
             self.border_subtitle = ""
+        elif self._idle_function():
+            self.border_subtitle = hints(("w", "waive"), ("↵", "code"))
+        elif judged and judged.status.failed and judged.snapshot:
+            self.border_subtitle = hints(("A", "accept changes"), ("s", "save test"), ("↵", "code"))
         elif judged and judged.status.failed:
             self.border_subtitle = hints(("s", "save test"), ("a", "accept"), ("d", "dismiss"), ("↵", "code"))
         else:
