@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from benchmarks.projects import make_project
 from tests.support.running import run
-from tui_fuzzer.harness.builtins.calculations import quotient_in
+from tui_fuzzer.harness.builtins.calculations import Quotient, quotient_in
 from tui_fuzzer.solidity.abi import AbiFunction, Parameter
 from tui_fuzzer.solidity.contract import Function
 from tui_fuzzer.solidity.syntax import parse
@@ -73,7 +73,7 @@ def test_a_documented_quotient_is_read(doc, reading):
     ],
 )
 def test_a_formula_that_might_be_misread_is_not_read(doc):
-    assert read(doc) is None
+    assert not isinstance(read(doc), Quotient)
 
 
 PIECES = ["x", "y", "WAD", "1e18", "1e99", "0", "007", "1_0", "*", "**", "+", "-", "/", "//", "(", ")", "ceil(", "é"]

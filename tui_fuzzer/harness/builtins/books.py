@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from tui_fuzzer.harness.builtins.confidence import Unchecked
 from tui_fuzzer.harness.builtins.solvency import asset_of
 from tui_fuzzer.harness.decoding import slots_of, slots_used
 from tui_fuzzer.harness.model import Deployment
@@ -18,6 +19,7 @@ from tui_fuzzer.solidity.abi import AbiFunction
 from tui_fuzzer.solidity.contract import Function
 from tui_fuzzer.solidity.names import hints, unused
 
+_RANDOM = "seed|salt|hash|random|entropy"
 _MAX_FACTS = 10
 _MAX_DEMANDS = 6
 # What is left of the 16 slots that the EVM can reach, beside a rule's own variables and an assertion's.
@@ -97,6 +99,7 @@ class Bookkeeper:
         self._values = Values(study, function)
         self._apart: list[str] = []
         self._earlier: dict[str, Value] = {}
+        self.unchecked: list[Unchecked] = []
 
     def books(self, demands_only: bool) -> Iterator[Books]:
         """What may be truncated has a rule of its own. What a standard's function does is left to the standard's."""
@@ -127,8 +130,22 @@ class Bookkeeper:
     def _demands(self) -> dict[Term, Value]:
         conditions = self._effects.demands
         open_to_all = (each for each in conditions if not (self._study.is_role_check(each) or self._never_fails(each)))
-        values = ((each, self._values.before_the_call(each)) for each in open_to_all)
+        values = ((each, self._values.before_the_call(each)) for each in open_to_all if not self._is_truism(each))
         return dict([(each, value) for each, value in values if value and value.type == "bool"][:_MAX_DEMANDS])
+
+    def _is_truism(self, condition: Term) -> bool:
+        """As `now >= now` and `amount >= 0` are, once a helper's parameters are filled in."""
+        if condition.is_operation("||"):
+            return any(map(self._is_truism, condition.operands))
+        if not condition.is_operation("==", "<=", ">=", "<", ">"):
+            return False
+        greater, lesser = condition.operands[::-1] if condition.is_operation("<", "<=") else condition.operands
+        is_unsigned = all((side := self._values.of(each)) and side.type != "int256" for each in (greater, lesser))
+        added = greater.operand_other_than(lesser) if greater.is_operation("+") and lesser in greater.operands else None
+        if condition.is_operation("<", ">"):
+            return bool(added and (added.number or 0) > 0)
+        is_bound = is_unsigned and (added or lesser == ZERO or greater.number == 2**256 - 1)
+        return greater == lesser or bool(is_bound and not condition.is_operation("=="))
 
     def _errors_of(self, demands: Sequence[Term]) -> list[str]:
         def is_demand(guard: Guard) -> bool:
@@ -183,9 +200,13 @@ class Bookkeeper:
     def _entry(self, write: Write, place: Value) -> Iterator[Fact]:
         name, amount = place.words.partition("(")[0], self._values.before_the_call(write.amount)
         truncation = write.may_wrap or write.may_overflow, write.may_wrap and write.amount.kind in ("argument", "value")
-        if write.may_wrap and self._is_cut_on_purpose(write):
+        if write.may_wrap and write.amount.kind == "argument" and hints(str(write.amount.name), _RANDOM):
+            claim = f"that {self._function.abi.name} stores all of {write.amount.name}"
+            self.unchecked.append(Unchecked(claim, "it is named as a random number"))
             return
-        if write.amount == write.target and write.change == "lower":
+        if write.amount == ZERO or (write.may_wrap and self._is_cut_on_purpose(write)):
+            return
+        if write.clears:
             yield Fact(place, typed(Value("0", "", "0"), place.type), f"clears {place.words}", name)
         elif amount and write.change == "set":
             if (amount := typed(amount, place.type)).type == place.type:
@@ -195,9 +216,7 @@ class Bookkeeper:
             yield Fact(place, expected, f"{write.change}s {place.words} by {amount.words}", name, *truncation)
 
     def _is_cut_on_purpose(self, write: Write) -> bool:
-        """A stored time often is, and so are a random number and a word that holds several fields."""
-        if write.amount.kind == "argument" and hints(str(write.amount.name), "seed|salt|hash|random|entropy"):
-            return True
+        """A stored time often is, and so is a word that holds several fields."""
         unpacked = (part.operands[0] for part in self._effects.parts if part.is_operation(">>", "&"))
         return (write.change == "set" and write.amount.has("time")) or write.amount in unpacked
 

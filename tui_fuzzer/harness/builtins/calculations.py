@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from tui_fuzzer.harness.builtins.confidence import Unchecked
 from tui_fuzzer.harness.builtins.documentation import sentences
 from tui_fuzzer.harness.decoding import slots_of
 from tui_fuzzer.harness.handler import callable_functions
@@ -45,6 +46,9 @@ class Quotient:
     rounding: str
     """`down`, `up`, or empty if the documentation does not say."""
 
+    def unchecked(self, reason: str) -> Unchecked:
+        return Unchecked(f"that {self.function.abi.name} returns {self.words}", reason)
+
 
 @dataclass(frozen=True)
 class RoundingPair:
@@ -71,13 +75,19 @@ def call_of(function: Function, named_after: Function) -> str:
     return f"target.{function.abi.name}({', '.join(typed)})"
 
 
-def find_quotients(study: Study) -> list[Quotient]:
+def find_quotients(study: Study) -> Iterator[Quotient | Unchecked]:
     program = study.contract.program
     variables = (node for unit in program.units.values() for node in walk(unit, "VariableDeclaration"))
     values = [(node["name"], constant(program, node["value"])) for node in variables if node.get("constant")]
     constants = {name: value for name, value in values if value and {v for n, v in values if n == name} == {value}}
-    found = ((each, quotient_in(each, constants)) for each in calculations_of(study) if not _replaces(study, each))
-    return [each for function, each in found if each and not _hides_a_scale(study, function, each, constants)]
+    for function in calculations_of(study):
+        found = quotient_in(function, constants)
+        if isinstance(found, Quotient) and _replaces(study, function):
+            yield found.unchecked("that is the comment of the function that it overrides")
+        elif isinstance(found, Quotient) and _hides_a_scale(study, function, found, constants):
+            yield found.unchecked("its code has a unit that the comment leaves out")
+        elif found:
+            yield found
 
 
 def _replaces(study: Study, function: Function) -> bool:
@@ -87,11 +97,10 @@ def _replaces(study: Study, function: Function) -> bool:
     return not documentation(node) and any(base.get("body") for base in bases)
 
 
-def quotient_in(function: Function, constants: Mapping[str, int]) -> Quotient | None:
+def quotient_in(function: Function, constants: Mapping[str, int]) -> Quotient | Unchecked | None:
     first, *others = sentences(function.doc.replace("`", ""), fewest_words=1) or [""]
     stated = _STATEMENT.fullmatch(first)
-    is_qualified = any(map(_EXCEPTION.search, _TAGGED.findall(function.doc)))
-    if not stated or is_qualified or not all(each.startswith(_HARMLESS) for each in others):
+    if not stated:
         return None
     formula, roundings = stated["formula"].strip(), {stated["rounding"]} - {None}
     if wrapped := _ROUNDED.fullmatch(formula):
@@ -110,7 +119,11 @@ def quotient_in(function: Function, constants: Mapping[str, int]) -> Quotient | 
     except (SyntaxError, LookupError):
         return None
     division = f"{divider}({first}, {next(iter(second), 0)}, {denominator})"
-    return Quotient(function, formula, division, next(iter(roundings), ""))
+    quotient = Quotient(function, formula, division, next(iter(roundings), ""))
+    is_qualified = any(map(_EXCEPTION.search, _TAGGED.findall(function.doc)))
+    if is_qualified or not all(each.startswith(_HARMLESS) for each in others):
+        return quotient.unchecked("the rest of its comment may make an exception")
+    return quotient
 
 
 def _as_solidity(node: ast.expr, formula: str, names: Mapping[str, str]) -> str:

@@ -1,16 +1,18 @@
 """Finds what a contract owes, and in which asset."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from tui_fuzzer.harness.builtins.confidence import Confidence, Exemption, Unchecked
+from tui_fuzzer.harness.builtins.documentation import quoted
 from tui_fuzzer.harness.builtins.phases import never_together
-from tui_fuzzer.harness.builtins.sums import is_summable
-from tui_fuzzer.harness.decoding import slots_of
+from tui_fuzzer.harness.builtins.records import spends_without_debit
+from tui_fuzzer.harness.builtins.sums import described, is_summable
 from tui_fuzzer.harness.model import Deployment
 from tui_fuzzer.harness.study.effects import Effects, Payment, Write
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.harness.study.study import Study
-from tui_fuzzer.harness.study.terms import ETHER, SENDER, Term
+from tui_fuzzer.harness.study.terms import ETHER, VALUE, Term
 from tui_fuzzer.solidity.contract import Function
 
 
@@ -24,7 +26,17 @@ class Asset:
 class Debt:
     asset: Asset
     owed: tuple[Quantity, ...]
-    certain: bool
+    confidence: Confidence
+    exemptions: tuple[Exemption, ...] = ()
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether every payment in and out is on these books."""
+        return self.confidence is Confidence.INFERRED
+
+    @property
+    def claim(self) -> str:
+        return f"that the contract holds enough {self.asset.name} to cover {described(self.owed)}"
 
 
 def asset_of(term: Term, study: Study, deployment: Deployment) -> Asset | None:
@@ -40,13 +52,13 @@ def asset_of(term: Term, study: Study, deployment: Deployment) -> Asset | None:
     return Asset(only, f"address({only})") if only else None
 
 
-def find_debts(study: Study, deployment: Deployment) -> list[Debt]:
+def find_debts(study: Study, deployment: Deployment) -> list[Debt | Unchecked]:
     terms = dict.fromkeys(send.asset for f in study.changers for send in study.effects(f).sends)
     assets = {term: asset for term in terms if (asset := asset_of(term, study, deployment))}
     return [debt for term, asset in assets.items() for debt in _debts_in(study, term, asset)]
 
 
-def _debts_in(study: Study, term: Term, asset: Asset) -> Iterator[Debt]:
+def _debts_in(study: Study, term: Term, asset: Asset) -> Iterator[Debt | Unchecked]:
     payers = [function for function in study.changers if _payments(study.effects(function), term)]
     places = _owed_places(study, term, payers)
     readable = [
@@ -60,8 +72,28 @@ def _debts_in(study: Study, term: Term, asset: Asset) -> Iterator[Debt]:
         is_closed = not unexplained and not any(study.effects(function).may_pay for function in study.changers)
         is_funded = all(_is_funded(study, f, term, known) for place in known for f in _raisers(study, place))
         refunds = [function for function in payers if function not in unexplained]
-        if not any(_is_by_design(study, function, refunds) for function in unexplained):
-            yield Debt(asset, group, certain=is_closed and is_funded)
+        debt = Debt(asset, group, Confidence.INFERRED if is_closed and is_funded else Confidence.GUESS)
+        meant = [Exemption(each, reason) for each in unexplained if (reason := _why_pays(study, each, refunds))]
+        if not meant:
+            yield debt
+            continue
+        exemptions = (*meant, *_entangled(study, meant, set(places), hidden))
+        bookkeepers = {function for each in group for function in study.writers(each.place)}
+        if is_funded and bookkeepers - {each.function for each in exemptions}:
+            yield replace(debt, exemptions=exemptions)
+        else:
+            yield Unchecked(debt.claim, f"of {meant[0].function.abi.name}: {meant[0].reason}")
+        return  # The other groups count the same money.
+
+
+def _entangled(study: Study, meant: list[Exemption], owed: set[int], hidden: set[int]) -> Iterator[Exemption]:
+    """Once money may leave by design, only a function whose payments the rule can account for is held to it."""
+    functions = [each.function for each in meant]
+    other_books = hidden | {place for each in functions for place in study.effects(each).written} - owed
+    for function in (each for each in study.changers if each not in functions):
+        effects = study.effects(function)
+        if effects.may_pay or (effects.sends and effects.written & other_books):
+            yield Exemption(function, "it may pay out other money too")
 
 
 def _payments(effects: Effects, asset: Term) -> list[Payment]:
@@ -74,9 +106,10 @@ def _raisers(study: Study, place: int | None) -> list[Function]:
 
 def _pays_out(effects: Effects, asset: Term, place: int | None) -> bool:
     amounts = [send.amount for send in _payments(effects, asset)]
-    is_debited = any(write.amount in amounts for write in effects.writes_to(place, "lower"))
-    is_just_read = any(amount.place == place and amount.operands for amount in amounts)
-    return is_debited or (is_just_read and not any(write.keyed for write in effects.writes))
+    before_fees = [amount.operands[0] for amount in amounts if amount.is_operation("-")]
+    is_debited = any(write.amount in (*amounts, *before_fees) for write in effects.writes_to(place, "lower"))
+    is_passed_through = any(each.asset == asset for each in effects.takes) or VALUE in effects.parts
+    return is_debited or (not is_passed_through and spends_without_debit(effects, place, amounts))
 
 
 def _owed_places(study: Study, asset: Term, payers: list[Function]) -> list[int]:
@@ -116,13 +149,15 @@ def _is_explained(effects: Effects, asset: Term, places: set[int | None]) -> boo
     return is_surplus or is_debited or any(_pays_out(effects, asset, place) for place in places)
 
 
-def _is_by_design(study: Study, function: Function, refunds: list[Function]) -> bool:
-    """A loan, a reward or a settlement keeps books of its own, and an admin's described payout is meant."""
+def _why_pays(study: Study, function: Function, refunds: list[Function]) -> str:
+    """Why a payment that settles no debt may be meant. Empty if nothing shows that."""
     if refunds and all(never_together(study, function, each) for each in refunds):
-        return True  # Nothing is owed any more once it can be called.
+        return "nothing can be claimed back once it can be called"
     effects = study.effects(function)
-    is_described = study.is_privileged(function) and function.doc
-    return bool(effects.writes or (is_described and not any(s.amount.has("balance") for s in effects.sends)))
+    if effects.writes:
+        return "it keeps books of its own, as a loan or a reward does"
+    takes_all = any(send.amount.has("balance") for send in effects.sends)
+    return quoted(function.doc) if study.is_privileged(function) and not takes_all else ""
 
 
 def _is_funded(study: Study, function: Function, asset: Term, places: set[int | None]) -> bool:
@@ -156,18 +191,3 @@ def _overlap(study: Study, one: int | None, other: int | None) -> bool:
 def _count_the_same(one: Write, other: Write) -> bool:
     is_total_and_part = one.keyed != other.keyed and one.change != "raise"
     return (one.change == "lower") == (other.change == "lower") and (one.amount == other.amount or is_total_and_part)
-
-
-def find_withdrawals(study: Study, debts: list[Debt]) -> Iterator[tuple[Function, Quantity, str]]:
-    """Functions that pay out the caller's own balance and ask nothing but that it suffices, with their amount."""
-    for quantity in (q for debt in debts if debt.certain for q in debt.owed if q.keys == ("address",)):
-        own = Term("place", quantity.place or 0, (SENDER,))
-        for function in study.writers(quantity.place):
-            effects, slots = study.effects(function), slots_of(function)
-            amount = Term("argument", slots[0].path) if len(slots) == 1 and slots[0].type == "uint256" else own
-            is_plain = not (effects.opaque or effects.takes or effects.callees[1:]) and len(slots) == (amount != own)
-            sides = {side for guard in effects.guards for side in guard.condition.operands or [guard.condition]}
-            debits = [w for w in effects.writes if w.change == "lower" and w.target == own and w.amount == amount]
-            is_paid = [(send.party, send.amount) for send in effects.sends] == [(SENDER, amount)]
-            if is_plain and debits and is_paid and sides <= {amount, own, Term("number", 0)}:
-                yield function, quantity, slots[0].variable if slots else ""

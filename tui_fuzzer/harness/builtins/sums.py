@@ -1,28 +1,41 @@
 """Finds the totals that should equal the sum of some accounts' parts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
-from tui_fuzzer.harness.builtins.documentation import is_cumulative, is_said_to_be_current
-from tui_fuzzer.harness.builtins.phases import closes, gates_of
+from tui_fuzzer.harness.builtins.confidence import Confidence, Exemption, Unchecked
+from tui_fuzzer.harness.builtins.documentation import (
+    is_named_a_holding,
+    is_named_a_total,
+    is_named_after,
+    is_said_to_be_current,
+    why_cumulative,
+)
+from tui_fuzzer.harness.builtins.ledgers import Booking, move_together
 from tui_fuzzer.harness.model import Deployment
-from tui_fuzzer.harness.study.effects import Effects, Write
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.harness.study.terms import declaration_of
 from tui_fuzzer.solidity.ast import type_string, walk
-from tui_fuzzer.solidity.contract import Function
-from tui_fuzzer.solidity.names import hints
 
 
 @dataclass(frozen=True)
 class Sum:
     total: Quantity
     parts: tuple[Quantity, ...]
-    certain: bool
-    in_step: bool
-    """Whether every function that writes one side writes the other."""
+    confidence: Confidence
+    starts_apart: bool
+    """Whether the deployment gives the total a value that no part has."""
+    exemptions: tuple[Exemption, ...] = ()
+
+    @property
+    def claim(self) -> str:
+        return f"that {self.total.name} equals {described(self.parts)}"
+
+
+def described(quantities: tuple[Quantity, ...]) -> str:
+    return " plus ".join(f"the sum of {each.name}" if each.keys else each.name for each in quantities)
 
 
 def is_summable(study: Study, quantity: Quantity) -> bool:
@@ -40,60 +53,78 @@ def is_summable(study: Study, quantity: Quantity) -> bool:
     return quantity.keys[0].startswith("uint") and bool(counted) and starts_low
 
 
-def find_sums(study: Study) -> list[Sum]:
-    totals = [q for q in study.quantities if q.is_amount and q.place and not q.keys and study.getter_of(q.place) is q]
-    parts = [q for q in study.quantities if is_summable(study, q) and study.getter_of(q.place) is q]
+def find_sums(study: Study, settled: set[str]) -> Iterator[Sum | Unchecked]:
+    """A total and a ledger are a pair if any function moves them alike. A standard has the totals named `settled`."""
     stored = [q for q in study.quantities if q.is_amount and q.place and study.getter_of(q.place) is q]
+    totals = [each for each in stored if not each.keys]
+    ledgers = [each for each in stored if is_summable(study, each)]
     pools = [each for each in stored if each.keys == ("uint256",)]
     shares = [each for each in stored if sorted(each.keys) == ["address", "uint256"]]
-    pairs = [*product(totals, parts), *product(pools, shares)]
-    found = [each for total, part in pairs if (each := _sum(study, total, part))]
+    pairs: dict[tuple[Quantity, frozenset[Quantity]], list[Booking]] = {}
+    for total, part in (*product(totals, ledgers), *product(pools, shares)):
+        if bookings := _bookings(study, total, part):
+            pairs[total, frozenset(bookings[0].parts)] = bookings
     # Two ledgers often move together for a while. An exact partner explains why the other pairing is off.
-    matched = {side for each in found if each.in_step for side in (each.total, *each.parts)}
-    likely = [each for each in found if each.in_step or not {each.total, each.parts[0]} & matched]
-    return list({(each.total, frozenset(each.parts)): each for each in likely}.values())
+    exact = [pair for pair, bookings in pairs.items() if all(each.is_in_step for each in bookings)]
+    matched = {side for total, parts in exact for side in (total, *parts)}
+    for (total, parts), bookings in pairs.items():
+        if total.name not in settled and ((total, parts) in exact or not {total, bookings[0].parts[0]} & matched):
+            yield _sum(study, bookings)
 
 
-def move_together(effects: Effects, total: int | None, part: int | None) -> bool:
-    return any(_alike(one, other) for one in effects.writes_to(total) for other in effects.writes_to(part))
-
-
-def _alike(total: Write, part: Write) -> bool:
-    if total.change == "set":
-        return total.target in total.amount.parts and part.target in total.amount.parts
-    is_same_way = part.change == total.change or (part.change, total.change) == ("set", "raise")
-    return is_same_way and part.amount == total.amount
-
-
-def _sum(study: Study, total: Quantity, part: Quantity) -> Sum | None:
+def _bookings(study: Study, total: Quantity, part: Quantity) -> list[Booking]:
+    """One for each function that writes either side. None if they are no pair, or we cannot read all of it."""
     if not any(move_together(study.effects(f), total.place, part.place) for f in study.writers(total.place)):
-        return None
+        return []
     siblings = [study.getter_of(place) for place in dict.fromkeys(_siblings(study, total, part))]
     parts = (part, *(each for each in siblings if each and (not each.keys or is_summable(study, each))))
     if len(parts) <= len(siblings) or (siblings and total.keys):
-        return None
-    places = {each.place for each in parts}
-    writers = dict.fromkeys(function for place in (total.place, *places) for function in study.writers(place))
-    if any(_has_another_meaning(study, function, total, places) for function in writers):
-        return None
-    forked = [write for function in writers for write in _forked(study.effects(function), total.place, places)]
-    if any(write.change != "lower" for write in forked):
-        return None
-    lopsided = [function for function in writers if _is_lopsided(study.effects(function), total, places)]
-    if not lopsided:
-        return Sum(total, parts, certain=not forked, in_step=True)
-    if is_cumulative(total) or is_cumulative(part) or _is_frozen(study, total, lopsided):
-        return None
-    ever_falls = any(study.effects(f).writes_to(total.place, "lower", "set") for f in study.writers(total.place))
-    if not ever_falls and not is_said_to_be_current(total):
-        # Most likely a running count of all that ever came in, unless its name says what is there now.
-        return (
-            Sum(total, parts, False, False)
-            if hints(total.name, "supply|stake|staked|locked|share|debt|balance")
-            else None
-        )
-    is_total = hints(total.name, "total|sum|supply|outstanding") or is_said_to_be_current(total)
-    return Sum(total, parts, certain=is_total, in_step=False)
+        return []
+    writers = dict.fromkeys(function for each in (total, *parts) for function in study.writers(each.place))
+    return [Booking(study, function, total, parts) for function in writers]
+
+
+def _sum(study: Study, bookings: list[Booking]) -> Sum | Unchecked:
+    total, parts = bookings[0].total, bookings[0].parts
+    preset = study.set_at_deployment
+    found = Sum(total, parts, Confidence.INFERRED, total.place in preset and not any(p.place in preset for p in parts))
+    odd = [each for each in bookings if not each.is_in_step]
+    ever_falls = any(write.change != "raise" for each in bookings for write in each.of_total)
+    if not ever_falls and (reason := _why_only_grows(bookings)):
+        return Unchecked(found.claim, reason)
+    exemptions = tuple(Exemption(each.function, reason) for each in odd if (reason := each.excuse()))
+    if exemptions:
+        kept_changes = {write.change for each in bookings if each.is_in_step for write in each.of_total}
+        if total.keys or len(kept_changes) < 2:
+            return Unchecked(found.claim, f"of {exemptions[0].function.abi.name}: {exemptions[0].reason}")
+        return replace(found, confidence=Confidence.GUESS, exemptions=exemptions)
+    is_said = is_said_to_be_current(total, parts[0])
+    is_meant = (is_said or (ever_falls and is_named_a_total(total))) and not why_cumulative(total)
+    is_plain = all(each.is_plainly_out_of_step or (each.of_total and each.of_parts) for each in odd)
+    is_forked = any(each.is_paired for each in odd)
+    is_inferred = not odd or (is_meant and is_plain and not is_forked)
+    return found if is_inferred else replace(found, confidence=Confidence.GUESS)
+
+
+def _why_only_grows(bookings: list[Booking]) -> str:
+    """Why a total that no function lowers may be right to differ from the ledger."""
+    total, part = bookings[0].total, bookings[0].parts[0]
+    changes = {write.change for each in bookings for write in each.of_parts}
+    is_overwritten = part.keys == ("address",) and changes == {"set"}
+    if all(each.is_in_step for each in bookings) and not is_overwritten:
+        return ""
+    if reason := why_cumulative(total):
+        return reason
+    if is_said_to_be_current(total, part):
+        return ""
+    keys = (key for each in bookings for write in each.effects.writes for key in write.target.operands)
+    if any(total.place in key.places for key in keys):
+        return f"{total.name} counts out ids"
+    if is_overwritten:
+        return "" if is_named_after(total, part) else f"{part.name} keeps only the latest amount"
+    if is_named_after(total, part) or is_named_a_holding(total):
+        return ""
+    return f"nothing lowers {total.name}, and neither its name nor its comment says that it is what is there now"
 
 
 def _siblings(study: Study, total: Quantity, part: Quantity) -> Iterator[int]:
@@ -106,52 +137,6 @@ def _siblings(study: Study, total: Quantity, part: Quantity) -> Iterator[int]:
             leaves_total = any(move_together(study.effects(f), total.place, place) for f in study.writers(place))
             if leaves_total and effects.writes_to(place, "raise", "set"):
                 yield place
-
-
-def _forked(effects: Effects, total: int | None, parts: set[int | None]) -> Iterator[Write]:
-    """Writes whose counterpart is in another branch, as when one total counts two ledgers, or a part of one."""
-    own, others = effects.writes_to(total), [write for write in effects.writes if write.place in parts]
-    pairs = [(one, other) for one, other in product(own, others) if _alike(one, other)]
-    matched = {write for one, other in pairs if one.branch == other.branch for write in (one, other)}
-    return (write for pair in pairs for write in pair if write not in matched)
-
-
-def _is_frozen(study: Study, total: Quantity, lopsided: list[Function]) -> bool:
-    """What a campaign raised stays on record while it is refunded."""
-    raisers = [each for each in study.writers(total.place) if study.effects(each).writes_to(total.place, "raise")]
-    shared = {gate for each in raisers for gate in gates_of(study, each)}
-    comes_later = all(set(gates_of(study, each)) - shared for each in lopsided)
-    return comes_later and all(closes(study, each) for each in raisers)
-
-
-def _is_lopsided(effects: Effects, total: Quantity, parts: set[int | None]) -> bool:
-    changes = {write.change for write in effects.writes if write.place in parts}
-    is_transfer = "lower" in changes and len(changes) > 1
-    return not is_transfer and bool(changes) != bool(effects.writes_to(total.place))
-
-
-def _has_another_meaning(study: Study, function: Function, total: Quantity, parts: set[int | None]) -> bool:
-    """Whether the function shows, by design, that the total is not just the sum of these parts."""
-    effects = study.effects(function)
-    own = effects.writes_to(total.place)
-    others = [write for write in effects.writes if write.place not in parts and write.place != total.place]
-    if any(
-        write.target == write.amount or (write.change == "set" and write.target not in write.amount.parts)
-        for write in own
-    ):
-        return True
-    if own and effects.written & parts:
-        # A fee or a rate stands between them, and goes to some other account of the contract's.
-        together = any(move_together(effects, total.place, place) for place in parts)
-        return not together and bool(effects.takes or any(write.change == "raise" for write in others))
-    if own:
-        is_payout = all(write.change == "lower" for write in own) and not study.is_privileged(function)
-        return any(write.keyed for write in others) or not is_payout
-    if not _is_lopsided(effects, total, parts):
-        return False
-    amounts = {write.amount for write in effects.writes if write.place in parts}
-    is_counted_elsewhere = any(write.change == "raise" and write.amount in amounts for write in others)
-    return is_counted_elsewhere or any(total.place in term.places for term in effects.terms)
 
 
 def other_holders(study: Study, deployment: Deployment) -> Iterator[str]:

@@ -3,8 +3,9 @@
 import re
 
 from tui_fuzzer.harness.builtins.calculations import call_of
+from tui_fuzzer.harness.builtins.confidence import Confidence
 from tui_fuzzer.harness.builtins.selection import Selection
-from tui_fuzzer.harness.builtins.sums import other_holders
+from tui_fuzzer.harness.builtins.sums import described, other_holders
 from tui_fuzzer.harness.decoding import decoding
 from tui_fuzzer.harness.deploy.layout import Layout
 from tui_fuzzer.harness.handler import signature_of
@@ -13,6 +14,13 @@ from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.solidity.contract import Contract
 from tui_fuzzer.solidity.names import capitalised, unused
 from tui_fuzzer.templates import render
+from tui_fuzzer.text import one_line
+
+_MARKS = {
+    Confidence.GUESS: f"/// {GUESS_MARK}\n",
+    Confidence.INFERRED: "",
+    Confidence.CERTAIN: "",
+}
 
 
 def write_builtins(
@@ -35,7 +43,9 @@ def write_builtins(
         own_setup=own_setup,
         guess=f"/// {GUESS_MARK}",
         restates=f"/// {RESTATEMENT_MARK}",
+        marks=_MARKS,
         unique=unique,
+        described=described,
         call_of=call_of,
         capitalised=capitalised,
         signature_of=signature_of,
@@ -53,6 +63,11 @@ def write_builtins(
         unseen=re.findall(r"// unseen: (\w+) = (.*)", body),
     )
     return re.sub(r" *// unseen: .*\n", "", text), frozenset(chosen.covered())
+
+
+def unchecked(deployment: Deployment, study: Study) -> list[str]:
+    """A sentence for each check that is left out because a comment, a name or the design excuses it."""
+    return list(dict.fromkeys(one_line(str(each)) for each in Selection(deployment, study).unchecked))
 
 
 def no_builtins(target: Contract) -> tuple[str, frozenset[tuple[str, str]]]:

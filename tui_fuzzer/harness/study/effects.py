@@ -29,6 +29,10 @@ class Write:
     def keyed(self) -> bool:
         return bool(self.target.operands)
 
+    @property
+    def clears(self) -> bool:
+        return self.change == "lower" and self.amount == self.target
+
 
 @dataclass(frozen=True)
 class Payment:
@@ -52,6 +56,8 @@ class Effects:
     writes: list[Write] = field(default_factory=list)
     sends: list[Payment] = field(default_factory=list)
     takes: list[Payment] = field(default_factory=list)
+    forwards: list[Payment] = field(default_factory=list)
+    """Tokens that it moves from the caller straight to someone else."""
     guards: list[Guard] = field(default_factory=list)
     branches: list[Term] = field(default_factory=list)
     results: list[Term] = field(default_factory=list)
@@ -64,14 +70,24 @@ class Effects:
     """Whether it may do more than is listed, through assembly, a new contract or an unknown call."""
     may_pay: bool = False
     """Whether any of that could move assets."""
+    hands_on_caller: bool = False
+    """Whether assembly or another contract learns who the caller is, and so may check or charge it unseen."""
+
+    @property
+    def payments(self) -> list[Payment]:
+        return [*self.sends, *self.takes, *self.forwards]
+
+    @property
+    def conditions(self) -> list[Term]:
+        """What it demands, on any path."""
+        return [guard.condition for guard in self.guards]
 
     @property
     def terms(self) -> list[Term]:
         """Every value that it looks at, apart from what it stores to."""
-        payments = [term for p in (*self.sends, *self.takes) for term in (p.asset, p.party, p.amount)]
+        payments = [term for p in self.payments for term in (p.asset, p.party, p.amount)]
         stored = [term for write in self.writes for term in (write.amount, *write.target.operands)]
-        conditions = [guard.condition for guard in self.guards]
-        return [*conditions, *self.branches, *self.results, *self.callees, *payments, *stored]
+        return [*self.conditions, *self.branches, *self.results, *self.callees, *payments, *stored]
 
     @property
     def demands(self) -> list[Term]:

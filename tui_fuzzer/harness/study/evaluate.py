@@ -2,7 +2,8 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from tui_fuzzer.harness.study.effects import Effects, Guard, Payment, Write
@@ -35,6 +36,8 @@ _GLOBALS = {
 }
 _SAFE_MATH = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
 _ONE = Term("number", 1)
+# Of statements, expressions and calls together. Each level takes a few frames of Python's stack.
+_MAX_NESTING = 120
 
 
 class Evaluator(ABC):
@@ -46,14 +49,26 @@ class Evaluator(ABC):
         self.branch = 0
         self.unchecked = False
         self.stale_reads = 0
+        self._nesting = 0
 
     @abstractmethod
     def run(self, function: Node, arguments: Sequence[Term]) -> Term:
         """Follow an internal call."""
 
+    @contextmanager
+    def deeper(self) -> Iterator[bool]:
+        """Whether there is room to follow one more level. What is not followed may do anything."""
+        self._nesting += 1
+        if self._nesting > _MAX_NESTING:
+            self.effects.opaque = self.effects.may_pay = self.effects.hands_on_caller = True
+        yield self._nesting <= _MAX_NESTING
+        self._nesting -= 1
+
     def term(self, node: Node | None, scope: Scope) -> Term:
-        if not node:
-            return Term("other")
+        with self.deeper() as has_room:
+            return self._term(node, scope) if node and has_room else Term("other")
+
+    def _term(self, node: Node, scope: Scope) -> Term:
         match node:
             case {"nodeType": "Literal", "kind": "number"} if type_string(node).startswith("address"):
                 return Term("number", int(node["value"], 16))
@@ -184,7 +199,7 @@ class Evaluator(ABC):
         if value == ZERO:
             write = replace(write, change="lower", amount=target)
         elif value.is_operation("+") and target in value.operands:
-            write = replace(write, change="raise", amount=value.operands[value.operands[0] == target])
+            write = replace(write, change="raise", amount=value.operand_other_than(target))
         elif value.is_operation("-") and len(value.operands) == 2 and value.operands[0] == target:
             write = replace(write, change="lower", amount=value.operands[1])
         # A counter or a random number generator may be meant to wrap.
@@ -264,8 +279,12 @@ class Evaluator(ABC):
             if paid and name == "call":
                 return operation(",", _ONE, ZERO)
             self.effects.callees += arguments[:1]
+            self.effects.hands_on_caller |= any(SENDER in each.parts for each in arguments)
             if "_view" not in kind and "_pure" not in kind:
                 self.effects.opaque = self.effects.may_pay = True
+            elif type_string(node) == "tuple()":
+                # A view that returns nothing is called only so that it can refuse.
+                self.require(operation(f"{name}()", *arguments), None)
         return operation(f"{name}()", *arguments)
 
     def _payment(self, name: str, arguments: list[Term]) -> bool:
@@ -279,6 +298,8 @@ class Evaluator(ABC):
             case "transferfrom", [asset, source, party, amount]:
                 if party == THIS:
                     self.effects.takes.append(Payment(asset, source, amount, self.conditional))
+                elif source == SENDER:
+                    self.effects.forwards.append(Payment(asset, party, amount, self.conditional))
             case "sendvalue" | "transfereth", [party, amount, *_]:
                 self.effects.sends.append(Payment(ETHER, party, amount, self.conditional))
                 return True

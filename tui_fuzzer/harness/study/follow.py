@@ -80,8 +80,11 @@ class _Follower(Evaluator):
         return self._statement(modifier.get("body"), inner)
 
     def _statement(self, node: Node | None, frame: _Frame) -> None:
-        if not node:
-            return
+        with self.deeper() as has_room:
+            if node and has_room:
+                self._follow(node, frame)
+
+    def _follow(self, node: Node, frame: _Frame) -> None:
         match node:
             case {"nodeType": "Block"}:
                 for statement in node["statements"]:
@@ -115,6 +118,7 @@ class _Follower(Evaluator):
                 calls = {call["functionName"]["name"] for call in walk(node.get("AST"), "YulFunctionCall")}
                 self.effects.may_pay |= "AST" not in node or bool(calls & {"call", "delegatecall", "selfdestruct"})
                 self.effects.opaque |= self.effects.may_pay or "sstore" in calls
+                self.effects.hands_on_caller |= "AST" not in node or "caller" in calls
                 blur(frame.scope, list(frame.scope))
 
     def _branch(self, node: Node, frame: _Frame) -> None:

@@ -40,6 +40,13 @@ class Study:
         ether = [Payment(ETHER, SENDER, VALUE, False)] if function.abi.payable else []
         return self.effects(function).takes + ether
 
+    def charges(self, function: Function) -> list[Payment]:
+        """What a call may cost its caller. Being payable is not enough: many functions are so only to save gas."""
+        effects = self.effects(function)
+        uses_ether = VALUE in effects.parts or effects.opaque
+        inflows = [each for each in self.inflows(function) if each.asset != ETHER or uses_ether]
+        return inflows + effects.forwards
+
     @cached_property
     def quantities(self) -> list[Quantity]:
         found: dict[str, Quantity] = {}
@@ -103,7 +110,7 @@ class Study:
     def is_role_check(self, condition: Term) -> bool:
         """`msg.sender == owner` or `isMinter[msg.sender]`, where using the contract appoints nobody."""
         if condition.is_operation("==") and SENDER in condition.operands:
-            holder = condition.operands[condition.operands[0] == SENDER]
+            holder = condition.operand_other_than(SENDER)
             return not holder.operands and holder.kind != "argument" and self.is_appointed(holder.place)
         is_flag = condition.kind == "place" and SENDER in condition.operands
         return is_flag and not condition.has("argument") and self.is_appointed(condition.place)
@@ -114,7 +121,7 @@ class Study:
             for write in effects.writes_to(place, "set", "raise"):
                 # Taking a role that is one address, free and unchecked, is no way of using a contract.
                 is_earned = write.amount == SENDER and bool(effects.guards)
-                is_self_service = is_earned or SENDER in write.target.operands or self.inflows(function)
+                is_self_service = is_earned or SENDER in write.target.operands or self.charges(function)
                 checks = (g.condition for g in effects.guards if g.condition.is_operation("==") and not g.conditional)
                 if is_self_service and not any(SENDER in check.operands for check in checks):
                     return False

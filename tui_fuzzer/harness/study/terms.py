@@ -13,6 +13,7 @@ Kind = Literal["number", "argument", "sender", "value", "time", "this", "place",
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==", "&&": "||", "||": "&&"}
 _ID_BITS = 32
+_MAX_HEIGHT = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +32,12 @@ class Term:
     """Whether it only stands for the value, as when a branch decides what a variable holds."""
     stale: bool = False
     """Whether any of it is read after the call may have changed it."""
+    height: int = field(init=False, repr=False)
     _hash: int = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "stale", self.stale or any(operand.stale for operand in self.operands))
+        object.__setattr__(self, "height", 1 + max((operand.height for operand in self.operands), default=0))
         # Terms share their operands, so comparing them as trees could take exponential time.
         object.__setattr__(self, "_hash", hash((self.kind, str(self.name), self.operands)))
 
@@ -68,6 +71,10 @@ class Term:
     def is_operation(self, *symbols: str) -> bool:
         return self.kind == "operation" and self.name in symbols
 
+    def operand_other_than(self, operand: "Term") -> "Term":
+        first, second = self.operands
+        return second if first == operand else first
+
     def split(self, symbol: str) -> Iterator["Term"]:
         """The operands of a chain such as `a && b && c`."""
         if self.is_operation(symbol):
@@ -97,6 +104,8 @@ def declaration_of(program: Program, place: int) -> Node:
 
 def operation(symbol: str, *operands: Term) -> Term:
     simplest = _simplified(symbol, operands)
+    if simplest.height > _MAX_HEIGHT:
+        simplest = _summarised(simplest)
     # A time is cut down to fit a packed struct, and loses nothing by it.
     if any(operand.narrowed and not operand.has("time") for operand in operands):
         simplest = replace(simplest, narrowed=True)
@@ -105,6 +114,12 @@ def operation(symbol: str, *operands: Term) -> Term:
 
 def one_of(*values: Term) -> Term:
     return replace(operation("?", *values), inexact=True)
+
+
+def _summarised(term: Term) -> Term:
+    """An unknown function of all that the term reads, which can be walked without running out of stack."""
+    inputs = dict.fromkeys(part for part in term.parts if part.kind != "operation" and part.height < _MAX_HEIGHT // 2)
+    return Term("operation", f"unknown {hash(term)}", tuple(inputs), inexact=True, stale=term.stale)
 
 
 def _simplified(symbol: str, operands: tuple[Term, ...]) -> Term:

@@ -1,0 +1,62 @@
+"""A flaw must not remove the rule that would catch it, and correct code must not be accused, with nothing committed."""
+
+from pathlib import Path
+
+import pytest
+
+from benchmarks.projects import make_project
+from tests.harness.excuses import MARKET, PRELUDE
+from tests.support.running import run
+
+FAULTS = Path(__file__).parent.parent / "faults"
+
+
+def first_run(root, source, name):
+    return run(make_project(root, {f"src/{name}.sol": source}), f"src/{name}.sol", keep_going=True)
+
+
+def failures(ran):
+    return {name.removeprefix("testFuzz_"): status for name, status in ran.statuses.items() if status.failed}
+
+
+@pytest.mark.parametrize(
+    ("file", "name", "expected"),
+    [
+        ("bug-deletes-its-property/Bank.total.txt", "Bank", {"sum_total": "suspect"}),
+        ("bug-deletes-its-property/Bank.half.txt", "Bank", {"paidInFull_withdraw": "suspect"}),
+        ("bug-deletes-its-property/Bank.owner.txt", "Bank", {"access_setLimit": "suspect"}),
+        ("only-restatements/src/Open.sol", "Open", {"paidInFull_withdraw": "suspect"}),
+        (
+            "comment-removes-check/src/Thing.sol",
+            "Thing",
+            {"access_setKeeper": "broken", "access_setSalePrice": "broken"},
+        ),
+        ("block-delay/flawed/CooldownPool.sol", "CooldownPool", {"sum_totalExiting": "broken"}),
+        pytest.param("block-delay/sound/CooldownPool.sol", "CooldownPool", {}, marks=pytest.mark.slow),
+    ],
+)
+def test_a_flaw_does_not_remove_its_rule(tmp_path, forge, file, name, expected):
+    assert failures(first_run(tmp_path, (FAULTS / file).read_text(), name)) == expected
+
+
+def test_a_buyer_who_pays_the_seller_directly_takes_nothing_for_free(tmp_path, forge):
+    source = f"""{PRELUDE}contract Market {{ {MARKET}
+    function buy(uint128 n) external {{
+        money.transferFrom(msg.sender, seller, n * price); goods.transfer(msg.sender, n);
+    }}
+    function buyForEther(uint64 n) external payable {{
+        require(msg.value >= n * price); send(seller, msg.value); goods.transfer(msg.sender, n);
+    }} }}"""
+    ran = first_run(tmp_path, source, "Market")
+    assert failures(ran) == {}
+    assert ran.statuses["testFuzz_funds_buy"] == ran.statuses["testFuzz_funds_buyForEther"] == "holds"
+
+
+def test_an_id_counter_that_starts_at_one_is_not_accused(tmp_path, forge):
+    source = """pragma solidity ^0.8.20;
+    contract Tickets {
+        uint256 public nextId = 1; mapping(uint256 => address) public holder; mapping(address => uint256) public count;
+        function draw() external { holder[nextId++] = msg.sender; count[msg.sender]++; }
+    }"""
+    ran = first_run(tmp_path, source, "Tickets")
+    assert (failures(ran), ran.statuses["testFuzz_sum_nextId"]) == ({}, "holds")
