@@ -50,7 +50,8 @@ def test_a_restatement_that_misreads_the_code_is_left_out_and_stays_out(shop):
     for ran in (first, again):
         assert ran.report.outcome == "held"
         assert {name for name in ran.statuses if "books" in name} == {"testFuzz_books_order"}
-    assert [line.split()[-1] for line in text.splitlines() if "Left out" in line] == ["testFuzz_books_note"]
+        assert "Left out for misreading the code: testFuzz_books_note." in [each.text for each in ran.of(Notice)]
+    assert "books_note" not in text
     assert (root / BUILTINS).read_text() == text
 
 
@@ -124,7 +125,7 @@ def test_correct_code_that_looks_like_truncation_or_a_shared_ledger_is_not_accus
     ran = run(root, target)
     assert ran.report.outcome == "held"
     assert {ran.statuses[f"testFuzz_books_{name}"] for name in ("deposit", "save", "unsave", "move")} == {"holds"}
-    assert "Left out" not in (root / "test/fuzz/C/Builtins.t.sol").read_text()
+    assert not any("Left out" in each.text for each in ran.of(Notice))
 
 
 def test_a_restatement_that_does_not_compile_costs_only_itself_until_it_is_mended(tmp_path, forge, monkeypatch):

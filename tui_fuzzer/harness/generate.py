@@ -1,83 +1,148 @@
-"""From a target to a harness that is known to deploy."""
+"""From a target to a harness that is known to deploy, and that hides nothing which the project's own would show."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from graphlib import TopologicalSorter
 
 from tui_fuzzer.errors import FuzzerError
-from tui_fuzzer.files import read_source
-from tui_fuzzer.foundry.formatting import formatted
+from tui_fuzzer.files import write_atomically
 from tui_fuzzer.foundry.target import describe_errors
 from tui_fuzzer.foundry.workspace import Workspace
-from tui_fuzzer.harness.builtins import no_builtins, write_builtins
-from tui_fuzzer.harness.builtins.observed import Observed, restatements_at
-from tui_fuzzer.harness.deploy import DeploymentFailed, plan_deployment
+from tui_fuzzer.harness.builtins_file import BuiltinsFile
+from tui_fuzzer.harness.deploy import DeploymentFailed
+from tui_fuzzer.harness.deploy.failure import set_up_problem
 from tui_fuzzer.harness.deploy.layout import Layout
-from tui_fuzzer.harness.handler import write_handler
-from tui_fuzzer.harness.model import Deployment, Harness
+from tui_fuzzer.harness.drafting import Drafter, Request, tidied
+from tui_fuzzer.harness.errors import Outdated, Uncompilable
+from tui_fuzzer.harness.model import Harness
+from tui_fuzzer.harness.stamps import code_digest, has_stamp
 from tui_fuzzer.harness.store import Store
-from tui_fuzzer.harness.study.study import Study
-from tui_fuzzer.results import Diagnostic
+from tui_fuzzer.harness.upgrade import with_new_functions
 from tui_fuzzer.solidity.contract import Contract
-from tui_fuzzer.solidity.syntax import imported_paths
-
-
-class Uncompilable(FuzzerError):
-    def __init__(self, errors: Sequence[Diagnostic]) -> None:
-        remedy = "If you edited that file, correct it, or delete it to have it generated afresh."
-        super().__init__(f"The harness does not compile:\n{describe_errors(errors)}", remedy)
-        self.errors = errors
 
 
 def generate_harness(
-    workspace: Workspace, target: Contract, fixture: str | None, builtins: bool, deploys: Callable[[Harness], bool]
+    workspace: Workspace,
+    target: Contract,
+    fixture: str | None,
+    builtins: bool,
+    deploys: Callable[[Harness], bool],
+    *,
+    focus: str | None = None,
+    accepts_changes: bool = False,
+    hidden_failures: Callable[[Harness, Harness], list[str]] = lambda _committed, _fresh: [],
 ) -> Harness:
-    """Writes it into the project. `deploys` compiles a candidate and runs its `setUp`, or raises `Uncompilable`."""
-    store, layout = Store(workspace.project, target.name), Layout(workspace.project, target.name)
-    kept = store.edited()
-    tried: list[Harness] = []
+    """Writes it into the project. `deploys` compiles a candidate and runs its `setUp`, or raises `Uncompilable`.
 
-    def check(deployment: Deployment, unfit: frozenset[str] = frozenset()) -> bool:
-        study = Study(deployment.deployed, deployment.initializer)
-        handler, actions = write_handler(deployment, study)
-        own_setup = not fixture and layout.setup not in kept
-        rules, covered = write_builtins(layout, deployment, study, own_setup) if builtins else no_builtins(target)
-        handler_path, builtins_path = layout.own("Handler"), layout.own("Builtins.t")
-        saved = workspace.project.root / builtins_path
-        observed = Observed.recorded_in(read_source(saved) if builtins and saved.is_file() else "", study, rules)
-        observed = replace(observed, misread=observed.misread | unfit)
-        own = {handler_path: handler, builtins_path: observed.applied_to(rules, study)}
-        files = _tidied(workspace, layout.with_copies({**deployment.files, **own}, kept))
-        name = f"{target.name}Handler"
-        tried.append(Harness(deployment, study, name, handler_path, actions, builtins_path, covered, rules, files))
-        candidate = replace(tried[-1], files=store.reconciled(files))
-        try:
-            return deploys(candidate)
-        except Uncompilable as failure:
-            lines = [error.line for error in failure.errors if error.file == builtins_path]
-            if not (misread := restatements_at(candidate.files[builtins_path], lines) - observed.misread):
-                raise
-            return check(deployment, unfit | misread)
+    `hidden_failures` names the properties that fail on the project's harness, but not on the one to replace it.
+    """
+    layout = Layout(workspace.project, target.name)
+    store, request = Store(layout), Request(target, fixture, builtins, focus, accepts_changes)
+    drafter = Drafter(workspace, layout, store, request, deploys, _standing(workspace, layout, store, request))
+    harness = _drafted(drafter)
+    committed = _committed(drafter, harness)
+    if committed and not accepts_changes and _differs(committed, harness):
+        _require_deployment(drafter, committed)
+        if hidden := hidden_failures(committed, harness):
+            note = (
+                f"{layout.folder} is left as it is, since a new harness would hide the failure of {', '.join(hidden)}. "
+                "If you meant to change the contract, run with --accept-changes."
+            )
+            harness = replace(committed, notes=(note,))
+    notes = store.save({path: text for path, text in harness.files.items() if path != layout.builtins})
+    if builtins or layout.builtins in store.own:
+        save_builtins(workspace, harness, harness.builtins.before_judging())
+    return replace(harness, notes=(*harness.notes, *notes))
 
+
+def save_builtins(workspace: Workspace, harness: Harness, builtins: BuiltinsFile) -> None:
+    project, path = workspace.project, harness.builtins_path
+    if not (project.root / path).exists() or project.read(path) != builtins.text:
+        write_atomically(project.writable(path), builtins.text)
+    if harness.plain_builtins or builtins.retired:
+        builtins.record.save(Layout(project, harness.deployment.target.name).record)
+
+
+def _standing(workspace: Workspace, layout: Layout, store: Store, request: Request) -> dict[str, str]:
+    """The user's edits. A fixture that they named once stays in use too."""
+    kept, wrapper = store.edited(), layout.own("Wrapper")
+    if wrapper in kept and request.target.kind == "library":
+        kept[wrapper] = with_new_functions(workspace, layout, request.target, kept)
+    if not request.fixture and f"{layout.name}FuzzFixture" in store.own.get(layout.setup, ""):
+        return {path: store.own[path] for path in (layout.setup, layout.own("Fixture")) if path in store.own} | kept
+    return kept
+
+
+def _is_committed(layout: Layout, store: Store) -> bool:
+    """Deleting one of these asks for a new harness."""
+    return layout.setup in store.own and layout.handler in store.own
+
+
+def _drafted(drafter: Drafter) -> Harness:
+    """New guesses may not deploy, or may rename what the kept tests use. The old setup then stands."""
+    layout, store, request = drafter.layout, drafter.store, drafter.request
+    can_stand = _is_committed(layout, store) and not request.fixture
+    standing = replace(drafter, kept={**store.standing(store.own), **drafter.kept})
     try:
-        plan_deployment(workspace, target, fixture, kept, check)
-    except DeploymentFailed as failure:
-        raise failure.as_written(store.save(_tidied(workspace, dict(failure.files)))) from None
-    harness = tried[-1]
-    store.save({path: text for path, text in harness.files.items() if builtins or path != harness.builtins_path})
-    return replace(harness, files=store.reconciled(harness.files))
+        harness = drafter.draft()
+    except (DeploymentFailed, Outdated, Uncompilable) as failure:
+        if can_stand and (harness_or_none := _attempted(standing)):
+            return harness_or_none
+        if not isinstance(failure, DeploymentFailed):
+            raise
+        if _is_committed(layout, store) and not request.accepts_changes and layout.setup not in drafter.kept:
+            raise Outdated(layout.folder, f"no longer deploys, and nor would a new one.\n{failure.cause}") from None
+        attempt = store.reconciled(tidied(drafter.workspace, failure.files), drafter.kept)
+        store.save(attempt)
+        raise failure.as_written(attempt) from None
+    if can_stand and _breaks_a_dependant(drafter, harness):
+        return _attempted(standing) or harness
+    return harness
 
 
-def with_observed(workspace: Workspace, harness: Harness, observed: Observed) -> Harness:
-    """Rewrites the built-in properties."""
-    (text,) = formatted([observed.applied_to(harness.plain_builtins, harness.study)], workspace.cancel)
-    saved = Store(workspace.project, harness.deployment.target.name).save({harness.builtins_path: text})
-    return replace(harness, files={**harness.files, **saved})
+def _attempted(drafter: Drafter) -> Harness | None:
+    try:
+        return drafter.draft()
+    except FuzzerError:
+        return None
 
 
-def _tidied(workspace: Workspace, files: dict[str, str]) -> dict[str, str]:
-    """Formatted, and each after the files that it imports."""
-    resolve = workspace.project.resolve_import
-    graph = {path: [resolve(path, each, files) for each in imported_paths(text)] for path, text in files.items()}
-    paths = [path for path in TopologicalSorter(graph).static_order() if path in files]
-    return dict(zip(paths, formatted([files[path] for path in paths], workspace.cancel), strict=True))
+def _breaks_a_dependant(drafter: Drafter, fresh: Harness) -> bool:
+    committed, analyse = _committed(drafter, fresh), drafter.workspace.analyse
+    if not (committed and _differs(committed, fresh)):
+        return False
+    paths = drafter.layout.dependants()
+    return any(analyse([path], fresh.files).errors and not analyse([path], committed.files).errors for path in paths)
+
+
+def _committed(drafter: Drafter, fresh: Harness) -> Harness | None:
+    """The target's own files just as the project has them, on today's shared files."""
+    layout, store = drafter.layout, drafter.store
+    if not _is_committed(layout, store):
+        return None
+    own = {path: text for path, text in store.own.items() if path in fresh.files or has_stamp(text)}
+    files = {**fresh.files, **own}
+    if f"{layout.name}Calls" not in own[layout.handler]:
+        del files[layout.calls]
+    return replace(fresh, files=files, plain_builtins="").with_builtins(drafter.saved_builtins())
+
+
+def _differs(committed: Harness, fresh: Harness) -> bool:
+    """Added properties cannot hide a failure, so their file does not count."""
+    paths = fresh.files.keys() - {fresh.builtins_path}
+    return _digests(committed.files, paths) != _digests(fresh.files, paths)
+
+
+def _digests(files: Mapping[str, str], paths: set[str]) -> dict[str, str]:
+    return {path: code_digest(text) for path, text in files.items() if path in paths}
+
+
+def _require_deployment(drafter: Drafter, committed: Harness) -> None:
+    layout = drafter.layout
+    try:
+        if drafter.deploys(committed):
+            return
+    except Uncompilable as failure:
+        raise Outdated(layout.folder, f"no longer compiles:\n{describe_errors(failure.errors)}") from None
+    problem = set_up_problem(drafter.workspace, layout, committed.files, layout.builtins, f"{layout.name}Builtins")
+    if problem:
+        raise Outdated(layout.folder, f"no longer deploys: its setUp {problem}")

@@ -1,4 +1,4 @@
-"""Writes the handler: one picker of arguments for each call that can be made."""
+"""Writes the generated half of the handler: one picker of arguments for each call that can be made."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from tui_fuzzer.harness.arguments import Arguments, is_gauge
 from tui_fuzzer.harness.decoding import decoding
 from tui_fuzzer.harness.model import Action, Deployment
 from tui_fuzzer.harness.study.study import Study
+from tui_fuzzer.harness.users_handler import UsersHandler
 from tui_fuzzer.solidity.abi import Parameter
 from tui_fuzzer.solidity.contract import Function
 from tui_fuzzer.solidity.names import capitalised, hints, unused
@@ -20,9 +21,6 @@ MOVE_PRICE = "movePrice(address,uint256)"
 # More than this does not fit on the EVM's stack.
 _MAX_PARAMETERS = 11
 _MAX_GAUGES = 12
-_STATELESS = re.compile(
-    r"(?:roll|chance|either|fit|someCount|someDuration|ordinaryAmount|encode|u?int\d+|bytes\d*|string)"
-)
 
 
 @dataclass(frozen=True)
@@ -38,12 +36,6 @@ class _Code:
     @property
     def uses_dice(self) -> bool:
         return any("dice" in statement for statement in self.statements)
-
-    @property
-    def mutability(self) -> str:
-        text = " ".join(self.statements)
-        is_pure = all(_STATELESS.fullmatch(name) for name in re.findall(r"(\w+)\(", text))
-        return "pure" if is_pure else "view"
 
 
 @dataclass(frozen=True)
@@ -78,28 +70,37 @@ def is_plumbing(function: Function) -> bool:
     return bool(re.fullmatch(r"supportsInterface|onERC\d+\w+", function.abi.name))
 
 
-def write_handler(deployment: Deployment, study: Study) -> tuple[str, tuple[Action, ...]]:
-    return _Writer(deployment, study).write()
+def write_calls(deployment: Deployment, study: Study, handler: str) -> tuple[str, tuple[Action, ...]]:
+    """`handler` is the user's half. What it does itself is left to it."""
+    return _Writer(deployment, study, UsersHandler(handler)).write()
 
 
 class _Writer:
-    def __init__(self, deployment: Deployment, study: Study) -> None:
+    def __init__(self, deployment: Deployment, study: Study, handler: UsersHandler) -> None:
         self._deployment = deployment
         self._study = study
-        self._names = {"pickCall"}
+        self._handler = handler
+        self._names = {"pickCall", *handler.declared}
         self._structs: dict[str, _Struct] = {}
         self._builders: dict[tuple[str, ...], _Code] = {}
 
     def write(self) -> tuple[str, tuple[Action, ...]]:
-        functions = callable_functions(self._study)
+        functions, handler = callable_functions(self._study), self._handler
         world = list(self._world())
-        pickers = [*map(self._picker, functions), *world]
+        pickers = [self._picker(f) for f in functions if not handler.replaces(signature_of(f), _picker_name(f))]
+        pickers += [] if handler.sets_up_actions else world
         gauges = [q for q in self._study.quantities if is_gauge(q) and q.reads and not hints(q.name, "decimal|nonce")]
+        gauges = sorted(gauges, key=lambda q: not q.keys)[:_MAX_GAUGES]
+        lists = [
+            *(f"fuzzTokens.push(address({token.name}));" for token in self._deployment.tokens),
+            *(f'gauges.push("{gauge.function.abi.signature}");' for gauge in gauges),
+        ]
         text = render(
-            "Handler.sol.j2",
+            "Calls.sol.j2",
             name=self._deployment.target.name,
-            tokens=self._deployment.tokens,
-            gauges=[q.function.abi.signature for q in sorted(gauges, key=lambda q: not q.keys)[:_MAX_GAUGES]],
+            sets_up_actions=not handler.sets_up_actions,
+            lists=[statement for statement in lists if not handler.mentions(statement)],
+            added=[picker for picker in pickers if not handler.adds(picker.signature)],
             pickers=pickers,
             builders=self._builders.values(),
             structs=self._structs.values(),
@@ -127,7 +128,7 @@ class _Writer:
             statements += ["unchecked {", f"if (chance(dice, 80)) dice.value = someEther(dice, {price});", "}"]
             statements, encoded = list(filter(None, statements)), "call.arguments"
         statements.append(f"return {encoded};")
-        return _Code(self._name(f"pick{capitalised(function.abi.name)}"), statements, signature_of(function))
+        return _Code(self._name(_picker_name(function)), statements, signature_of(function))
 
     def _value(self, arguments: Arguments, parameter: Parameter, path: str, abi_type: str = "") -> str:
         """Arrays in one call share their length, as most functions demand."""
@@ -163,7 +164,7 @@ class _Writer:
         """A struct gets a twin made of plain ABI types, which needs no imports and no casts."""
         if not parameter.components:
             return abi_type
-        name = "Fuzz" + re.sub(r"\[\d*\]|\W", "", parameter.source_type)
+        name = unused("Fuzz" + re.sub(r"\[\d*\]|\W", "", parameter.source_type), self._handler.declared)
         if name not in self._structs:
             members = enumerate(parameter.components)
             fields = [_Field(self._type(each, each.type), each.name or f"field{index}") for index, each in members]
@@ -189,6 +190,10 @@ class _Writer:
 
     def _accessors(self) -> Iterator[tuple[object, list[str], str]]:
         for quantity in self._study.quantities:
-            if quantity.needs_accessor:
+            if quantity.needs_accessor and quantity.name not in self._handler.declared:
                 slots = ("value" * (index == quantity.position) for index in range(len(quantity.function.abi.outputs)))
                 yield quantity, ["key", "second"][: len(quantity.keys)], ",".join(slots)
+
+
+def _picker_name(function: Function) -> str:
+    return f"pick{capitalised(function.abi.name)}"

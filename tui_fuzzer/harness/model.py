@@ -1,11 +1,14 @@
 """What a generated harness offers to the code that builds on it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal
 
 from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.solidity.contract import Contract, Function
+
+if TYPE_CHECKING:
+    from tui_fuzzer.harness.builtins_file import BuiltinsFile
 
 GUESS_MARK = "@dev A guess for this contract, so a failure may be no bug."
 """In the comment of a built-in property that does not surely apply."""
@@ -70,17 +73,28 @@ class Harness:
     covered: frozenset[tuple[str, str]]
     """What built-in properties already check: a signature, with a quantity's name or a topic such as `access`."""
     plain_builtins: str
-    """The built-in properties as generated, before any that rest on what a campaign saw."""
+    """The built-in properties as the generator would write them today. Empty if this run adds none."""
     files: Mapping[str, str]
     """The text of every harness file, with the user's edits."""
-    kept: frozenset[str] = frozenset()
-    """The names of the built-in properties that were in the project before this run."""
+    calls_path: str
+    builtins: "BuiltinsFile"
+    accepts_changes: bool = False
+    notes: tuple[str, ...] = ()
+    """What the user should be told about their files."""
+
+    @property
+    def kept(self) -> frozenset[str]:
+        """The names of the built-in properties that were in the project before this run."""
+        return self.builtins.names - self.builtins.added
 
     @property
     def handler_paths(self) -> tuple[str, ...]:
         """The files that add actions."""
-        return (self.handler_path,)
+        return tuple(path for path in (self.calls_path, self.handler_path) if path in self.files)
 
     @property
     def handler_contracts(self) -> tuple[str, ...]:
-        return (self.handler_contract,)
+        return f"{self.deployment.target.name}Calls", self.handler_contract
+
+    def with_builtins(self, builtins: "BuiltinsFile") -> "Harness":
+        return replace(self, builtins=builtins, files={**self.files, self.builtins_path: builtins.text})

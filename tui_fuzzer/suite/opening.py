@@ -2,22 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.events import Emit, HarnessReady, Notice, PhaseChanged
 from tui_fuzzer.foundry.workspace import Workspace
-from tui_fuzzer.harness.generate import Uncompilable, generate_harness
+from tui_fuzzer.harness.errors import Uncompilable
+from tui_fuzzer.harness.generate import generate_harness
 from tui_fuzzer.harness.handler import signature_of
 from tui_fuzzer.harness.model import Harness
 from tui_fuzzer.judge.examination import Effort
 from tui_fuzzer.judge.judge import Judge
-from tui_fuzzer.judge.survey import Survey
-from tui_fuzzer.results import Diagnostic
 from tui_fuzzer.settings import Settings
 from tui_fuzzer.solidity.contract import Contract
+from tui_fuzzer.suite.builtins import builtins_survey
+from tui_fuzzer.suite.committed import hidden_failures
 from tui_fuzzer.suite.ledger import Ledger
 from tui_fuzzer.suite.memory import Memory
+from tui_fuzzer.suite.renaming import follow_rename
 from tui_fuzzer.suite.suite import Suite
 from tui_fuzzer.suite.testfile import TestFile, claim_harness
 from tui_fuzzer.suite.verdicts import Verdicts
@@ -37,30 +40,38 @@ class Opener:
         """Writes the harness and the test file, and judges nothing yet."""
         project, settings = self.workspace.project, self.settings
         self.emit(PhaseChanged("deploying"))
+        self._warn(follow_rename(project, target, settings.accept_changes))
         claim_harness(project, target.name, target.label)
         memory = Memory.load(self._memory_file) if self.reuses_passes else Memory()
         tried: list[Verdicts] = []
 
+        def verdicts_on(harness: Harness, folder: Path) -> Verdicts:
+            effort = Effort(settings.fuzz_runs, settings.seed or 0, settings.function)
+            return Verdicts(Judge(self.workspace, harness, effort, folder), Ledger(target=target.label), memory)
+
         def deploys(harness: Harness) -> bool:
             check_function(harness, settings.function)
-            judge = Judge(
-                self.workspace,
-                harness,
-                Effort(settings.fuzz_runs, settings.seed or 0, settings.function),
-                self.run_folder,
-            )
-            tried.append(Verdicts(judge, Ledger(target=target.label), memory))
-            survey = judge.survey(harness.builtins_path, harness.files[harness.builtins_path])
-            if not isinstance(survey, Survey):
-                return _blame(harness, survey)
-            if tried[-1].has_counted(survey):
-                return True
-            scratch, errors = judge.compile(survey)
-            return _blame(harness, errors) if errors else judge.deploys(scratch, survey)
+            tried.append(verdicts_on(harness, self.run_folder))
+            return _deploys(tried[-1])
 
-        harness = generate_harness(self.workspace, target, settings.fixture, settings.builtins, deploys)
-        file, verdicts = TestFile(project, harness), tried[-1]
-        verdicts.ledger = file.ledger
+        def on_trial(harness: Harness) -> Verdicts:
+            self.emit(PhaseChanged("fuzzing"))
+            return verdicts_on(harness, self.workspace.folder.resolve() / "trial")
+
+        harness = generate_harness(
+            self.workspace,
+            target,
+            settings.fixture,
+            settings.builtins,
+            deploys,
+            focus=settings.function,
+            accepts_changes=settings.accept_changes,
+            hidden_failures=partial(hidden_failures, on_trial),
+        )
+        file = TestFile(project, harness)
+        # The judge that deployed it has it compiled already.
+        verdicts = next(each for each in reversed(tried) if each.judge.harness.files == harness.files)
+        verdicts.judge.harness, verdicts.ledger = harness, file.ledger
         own_files = sorted(
             (path for path in harness.files if f"/fuzz/{target.name}/" in path and (project.root / path).exists()),
             reverse=True,
@@ -69,12 +80,17 @@ class Opener:
         self.emit(
             HarnessReady(target.label, target.path, file.path, tuple(own_files), functions, active_sandbox().name)
         )
+        self._warn(harness.notes)
         if file.is_displaced:
             self.emit(Notice(f"{project.test_dir}/Fuzz.t.sol is left alone. This run uses {file.path}."))
         return Suite(file, verdicts, self.emit, self.run_folder, self.versions)
 
     def save_memory(self, suite: Suite) -> None:
         suite.verdicts.memory.save(self._memory_file)
+
+    def _warn(self, notes: Sequence[str]) -> None:
+        for note in notes:
+            self.emit(Notice(note, "warning"))
 
     @property
     def _memory_file(self) -> Path:
@@ -93,9 +109,11 @@ def check_function(harness: Harness, name: str | None) -> None:
         )
 
 
-def _blame(harness: Harness, errors: Sequence[Diagnostic]) -> bool:
-    """An error in the setup is the deployment's to explain."""
-    ours = [error for error in errors if error.file in (harness.handler_path, harness.builtins_path)]
-    if ours and len(ours) == len(errors):
-        raise Uncompilable(ours)
-    return False
+def _deploys(verdicts: Verdicts) -> bool:
+    judge, survey = verdicts.judge, builtins_survey(verdicts.judge)
+    if verdicts.has_counted(survey):
+        return True
+    scratch, errors = judge.compile(survey)
+    if errors:
+        raise Uncompilable(errors)
+    return judge.deploys(scratch, survey)

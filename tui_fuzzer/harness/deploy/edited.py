@@ -6,6 +6,7 @@ from dataclasses import replace
 from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.foundry.target import describe_errors
 from tui_fuzzer.foundry.workspace import Workspace
+from tui_fuzzer.harness.deploy.layout import Layout
 from tui_fuzzer.harness.deploy.spelling import abi_imports, definition
 from tui_fuzzer.harness.deploy.standards import STANDARDS
 from tui_fuzzer.harness.model import Deployment, StandIn, StandInKind
@@ -20,7 +21,7 @@ def read_edited(workspace: Workspace, generated: Deployment, kept: Mapping[str, 
     path, name = generated.setup_path, generated.setup_contract
     build = workspace.analyse([path], {**generated.files, **kept})
     if build.errors:
-        raise FuzzerError(f"Your edit of {path} does not compile:\n{describe_errors(build.errors)}", _REMEDY)
+        raise FuzzerError(f"{path} does not compile:\n{describe_errors(build.errors)}", _REMEDY)
     setup, program = next((each for each in build.contracts(path) if each.name == name), None), build.program(path)
     variables = [each for each in (setup.state_variables if setup else ()) if each["visibility"] != "private"]
     types = {each["name"]: definition(program, each["typeName"]) for each in variables if not each["constant"]}
@@ -31,7 +32,8 @@ def read_edited(workspace: Workspace, generated: Deployment, kept: Mapping[str, 
     if imports.get(held["name"]) != program.path_of(held):
         deployed = build.contract(program.path_of(held), held["name"])
         imports = abi_imports(deployed)
-    types = {variable: node for variable, node in types.items() if program.path_of(node) != _shared(generated)}
+    actors = Layout(workspace.project, generated.target.name).shared("Actors")
+    types = {variable: node for variable, node in types.items() if program.path_of(node) != actors}
     stand_ins = tuple(_stand_in(program, variable, node) for variable, node in types.items())
     imports |= {node["name"]: program.path_of(node) for node in types.values()}
     initializer = generated.initializer and deployed.function(generated.initializer.abi.signature)
@@ -47,10 +49,6 @@ def read_edited(workspace: Workspace, generated: Deployment, kept: Mapping[str, 
         initializer=initializer,
         initializer_arguments=tuple(map(program.text_of, arguments)) if arguments else fallback,
     )
-
-
-def _shared(deployment: Deployment) -> str:
-    return deployment.setup_path.rsplit("/", 2)[0] + "/Actors.sol"
 
 
 def _stand_in(program: Program, variable: str, contract: Node) -> StandIn:

@@ -13,7 +13,7 @@ from tui_fuzzer.harness.deploy.artifact import as_elementary, is_too_old, write_
 from tui_fuzzer.harness.deploy.dependencies import Dependencies
 from tui_fuzzer.harness.deploy.edited import read_edited
 from tui_fuzzer.harness.deploy.extras import find_extras
-from tui_fuzzer.harness.deploy.failure import DeploymentFailed
+from tui_fuzzer.harness.deploy.failure import DeploymentFailed, SetupIsSound, set_up_problem
 from tui_fuzzer.harness.deploy.fixture import write_fixture
 from tui_fuzzer.harness.deploy.flow import Flow
 from tui_fuzzer.harness.deploy.layout import Layout
@@ -24,7 +24,7 @@ from tui_fuzzer.harness.deploy.wrapper import write_wrapper
 from tui_fuzzer.harness.deploy.writing import OBSTACLE, Script, Subject, write_setup
 from tui_fuzzer.harness.model import Deployment
 from tui_fuzzer.solidity.contract import Contract
-from tui_fuzzer.text import as_comment, one_line, shorten
+from tui_fuzzer.text import as_comment, shorten
 
 Check = Callable[[Deployment], bool]
 """Builds the whole harness on a deployment, with the user's edits over it, and says whether `setUp` ran."""
@@ -128,13 +128,10 @@ def _recall(memory: Path, key: str, recipe: Recipe, likeliest: Picks) -> Picks:
     return {label: c if codes.get(label) == c.code else found.get(label, c) for label, c in likeliest.items()}
 
 
-def _unexplained(workspace: Workspace, layout: Layout, deployment: Deployment, kept: Mapping[str, str]) -> FuzzerError:
+def _unexplained(workspace: Workspace, layout: Layout, deployment: Deployment, kept: Mapping[str, str]) -> Exception:
     """Run a setup that is not ours to change, to say how it fails."""
-    path = layout.own("Attempts")
-    text = layout.render("Attempt", path, {deployment.setup_contract: layout.setup}, setup=deployment.setup_contract)
-    scratch, errors = workspace.compile("deploy", [path], {**deployment.files, **kept, path: text})
-    reasons = [] if errors else [result.reason for result in scratch.test("FuzzAttempt") if not result.passed]
-    problem = f"does not compile:\n{describe_errors(errors)}" if errors else "fails inside the harness."
-    problem = f"reverts with {shorten(one_line(reasons[0]), 200)}" if reasons else problem
+    problem = set_up_problem(workspace, layout, {**deployment.files, **kept}, layout.setup, deployment.setup_contract)
+    if not problem:
+        return SetupIsSound()
     cause = f"The setUp in {layout.setup} {problem}"
     return DeploymentFailed(cause, deployment.files, layout.setup, _SET_UP, kept.get(layout.setup))

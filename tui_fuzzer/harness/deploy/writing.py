@@ -138,7 +138,6 @@ def write_setup(subject: Subject, script: Script) -> dict[str, str]:
     """The setup, and the files that were generated for it."""
     layout, stand_ins = subject.layout, [each.stand_in for each in script.dependencies]
     imports = script.imports | {"FuzzActors": layout.shared("Actors")}
-    imports |= {"FuzzERC20": layout.stand_in("FuzzERC20")} if subject.extras.created_tokens else {}
     text = layout.render(
         "Setup",
         layout.setup,
