@@ -34,6 +34,7 @@ def fetched(monkeypatch):
         return [Part(model, 1_500_000, fetch)]
 
     monkeypatch.setattr(installing, "missing_parts", missing_parts)
+    monkeypatch.setattr(installing, "sandbox_parts", list)
     monkeypatch.setattr(installing, "demo_model", lambda host, cancel: DEFAULT_MODEL)
     return names
 

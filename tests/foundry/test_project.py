@@ -12,7 +12,6 @@ from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.files import digest
 from tui_fuzzer.foundry.project import Project
 from tui_fuzzer.limits import MAX_IMPORTED_FILES, MAX_SOURCE_BYTES
-from tui_fuzzer.toolchain.sandbox import NO_SANDBOX
 
 
 def project_at(root):
@@ -122,8 +121,7 @@ def test_a_cache_that_came_with_a_clone_leads_nowhere(tmp_path, compilers, linke
         '[profile.default]\nextends = "base.toml"',
     ],
 )
-def test_a_project_does_not_choose_a_program_to_run(tmp_path, forge, monkeypatch, config):
-    monkeypatch.setattr("tui_fuzzer.foundry.confined.active_sandbox", lambda: NO_SANDBOX)
+def test_a_project_does_not_choose_a_program_to_run(tmp_path, forge, no_sandbox, config):
     files = {
         "foundry.toml": config.replace("./", f"{tmp_path}/"),
         "base.toml": f'[profile.default]\nsolc = "{tmp_path}/compiler"',

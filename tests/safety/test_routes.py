@@ -13,7 +13,6 @@ from tests.support.scripted_ollama import ScriptedOllama, write
 from tests.support.tally import HEAD, TALLY
 from tui_fuzzer import events
 from tui_fuzzer.toolchain.cache import cache_folder
-from tui_fuzzer.toolchain.sandbox import NO_SANDBOX
 
 ROUTES = "test/Routes.t.sol"
 
@@ -22,6 +21,13 @@ ROUTES = "test/Routes.t.sol"
 def world(tmp_path):
     with outside(tmp_path / "outside") as world:
         yield world
+
+
+def admitted(sandbox):
+    """The routes that the sandbox's name says are open."""
+    if "net open" in sandbox.name:
+        return {"fork", "rpc", "ipc"}
+    return {"ipc"} if "IPC open" in sandbox.name else set()
 
 
 def functions(routes, prefix):
@@ -79,16 +85,14 @@ def test_the_sandbox_closes_every_route(tmp_path, world, compilers, sandbox, mon
     results = contained_results(routes_project(tmp_path / "p", world), world, compilers, monkeypatch)
 
     assert results.keys() >= {*world.writes(), *world.reads()}
-    assert world.reached() == set()
+    assert world.reached() <= admitted(sandbox)
     assert {name for name, result in results.items() if SECRET in result.reason} <= (
         {"loadAllocs"} if sandbox.name == "Seatbelt" else set()
     )
     assert results["runs"].runs == 16
 
 
-def test_settings_grant_nothing_even_with_no_sandbox(tmp_path, world, compilers, monkeypatch):
-    monkeypatch.setattr("tui_fuzzer.foundry.confined.active_sandbox", lambda: NO_SANDBOX)
-
+def test_settings_grant_nothing_even_with_no_sandbox(tmp_path, world, compilers, no_sandbox, monkeypatch):
     results = contained_results(routes_project(tmp_path / "p", world), world, compilers, monkeypatch)
 
     assert world.reached() == world.writes().keys() & {"dumpState", "disguised", "proc", "fork", "rpc", "ipc"}
@@ -96,8 +100,7 @@ def test_settings_grant_nothing_even_with_no_sandbox(tmp_path, world, compilers,
 
 
 @pytest.mark.parametrize("place", ["foundry.toml", ".env", "global", "shell"])
-def test_no_setting_starts_a_fork_or_hides_a_test(place, tmp_path, world, compilers, monkeypatch):
-    monkeypatch.setattr("tui_fuzzer.foundry.confined.active_sandbox", lambda: NO_SANDBOX)
+def test_no_setting_starts_a_fork_or_hides_a_test(place, tmp_path, world, compilers, no_sandbox, monkeypatch):
     settings = {"eth_rpc_url": f"{world.url}/default", "no_match_test": "fails"}
     as_toml = "".join(f'{key} = "{value}"\n' for key, value in settings.items())
     variables = {f"FOUNDRY_{key.upper()}": value for key, value in settings.items()}
@@ -166,7 +169,7 @@ def test_a_whole_run_contains_the_target_and_the_users_test(tmp_path, world, san
     assert {f"test_{name}" for name in routes} <= ran.statuses.keys(), ran.report.summary
     assert {f"go_{name}" for name in routes} <= {name.partition("(")[0] for name in ran.report.calls}
     assert (root / "test/Fuzz.t.sol").read_text() == users
-    assert world.reached() == set()
+    assert world.reached() <= admitted(sandbox)
     assert SECRET not in repr(ran.events) or sandbox.name == "Seatbelt"
 
 

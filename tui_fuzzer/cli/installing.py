@@ -21,7 +21,8 @@ from tui_fuzzer.templates import SKELETONS
 from tui_fuzzer.text import one_line
 from tui_fuzzer.toolchain.cache import cache_folder
 from tui_fuzzer.toolchain.fetching import Progress
-from tui_fuzzer.toolchain.setup import FALLBACK_MODEL, CannotPull, Part, demo_model, missing_parts
+from tui_fuzzer.toolchain.sandbox import active_sandbox, is_permitted, no_sandbox_error
+from tui_fuzzer.toolchain.setup import FALLBACK_MODEL, CannotPull, Part, demo_model, missing_parts, sandbox_parts
 
 EXAMPLE = SKELETONS / "example"
 EXAMPLE_TARGET = "src/Escrow.sol"
@@ -55,13 +56,26 @@ def copy_example() -> Path:
 
 
 def _fetch_missing(model: str, host: str | None, yes: bool, cancel: CancelToken) -> str:
-    if parts := missing_parts(model, host, cancel):
-        _announce(parts)
-        if not yes:
-            _ask(cancel)
-        for part in parts:
-            _fetch(part, cancel)
+    needed, helpful = missing_parts(model, host, cancel), sandbox_parts()
+    if needed or helpful:
+        _announce([*helpful, *needed])
+        if yes or _agrees(cancel):
+            _fetch_all(needed, helpful, cancel)
+        elif needed:
+            raise FuzzerError("Nothing was fetched.", "Answer yes, or pass --yes.")
+    if not is_permitted(active_sandbox()):
+        say(f"warning: {no_sandbox_error()}", error=True)
     return model
+
+
+def _fetch_all(needed: Sequence[Part], helpful: Sequence[Part], cancel: CancelToken) -> None:
+    for part in helpful:
+        try:
+            _fetch(part, cancel)
+        except FuzzerError as error:
+            say(f"warning: {error}", error=True)
+    for part in needed:
+        _fetch(part, cancel)
 
 
 def _announce(parts: Sequence[Part]) -> None:
@@ -71,14 +85,13 @@ def _announce(parts: Sequence[Part]) -> None:
         say(f"  {part.name:<{width}}  {f'about {filesize.decimal(part.size)}' if part.size else 'size unknown'}")
 
 
-def _ask(cancel: CancelToken) -> None:
+def _agrees(cancel: CancelToken) -> bool:
     def stop() -> NoReturn:
         raise Stopped  # From the signal handler: Python would otherwise go back to waiting for the answer.
 
     with cancel.interrupting(stop), suppress(click.Abort):
-        if click.confirm("Fetch now?", default=True):
-            return
-    raise FuzzerError("Nothing was fetched.", "Answer yes, or pass --yes.")
+        return click.confirm("Fetch now?", default=True)
+    return False
 
 
 def _fetch(part: Part, cancel: CancelToken) -> None:

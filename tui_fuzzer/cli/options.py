@@ -22,6 +22,23 @@ MODEL = click.option(
 HOST = click.option("--host", metavar="URL", help="The Ollama server.  [OLLAMA_HOST, else a local one]")
 YES = click.option("--yes", "-y", is_flag=True, help="Fetch what is missing without asking.")
 
+
+def _permit_no_sandbox(_context: click.Context, _option: click.Parameter, given: bool) -> None:
+    if given:
+        from tui_fuzzer.toolchain.sandbox import permit_no_sandbox
+
+        permit_no_sandbox()
+
+
+# Not a setting, so that neither a project's file nor a journal can give this consent.
+_NO_SANDBOX = click.option(
+    "--no-sandbox",
+    is_flag=True,
+    expose_value=False,
+    callback=_permit_no_sandbox,
+    help="Run even if no sandbox works on this machine.",
+)
+
 # None of these has a default of its own, so that a flag that was not typed leaves the other sources their say.
 _RUN_FLAGS = (
     click.option("--function", metavar="NAME", help="Test only this function."),
@@ -57,6 +74,7 @@ _RUN_FLAGS = (
         default=None,
         help="Rewrite the snapshots that your change broke, and retire built-in properties that no longer apply.",
     ),
+    _NO_SANDBOX,
     click.option("--headless", is_flag=True, help="Print plain lines, as when the output is no terminal."),
     click.option("--json", "json_path", metavar="FILE", type=click.Path(path_type=Path), help="Write the report here."),
 )

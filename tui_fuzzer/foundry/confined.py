@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tui_fuzzer.cancel import CancelToken
 from tui_fuzzer.errors import FuzzerError
-from tui_fuzzer.toolchain.process import Completed, run_process
-from tui_fuzzer.toolchain.sandbox import EVERYTHING, active_sandbox
+from tui_fuzzer.toolchain.process import Completed
+from tui_fuzzer.toolchain.sandbox import EVERYTHING, active_sandbox, is_permitted, no_sandbox_error
 
 _NO_ROOM = re.compile(r"(No space left on device|quota exceeded) \(os error \d+\)")
 
@@ -30,8 +30,12 @@ def run_confined(
     The private home hides ~/.foundry, and the empty PATH keeps forge from running git.
     """
     scrubbed = {"HOME": str(writable), "TMPDIR": str(writable), "PATH": "", "NO_COLOR": "1", **env}
-    confined = active_sandbox().confine(command, writable, readable)
-    done = run_process(confined, cwd=cwd, env=scrubbed, timeout=timeout, cancel=cancel)
+    sandbox = active_sandbox()
+    if not is_permitted(sandbox):
+        raise no_sandbox_error()
+    done = sandbox.run(
+        command, cwd=cwd, writable=writable, readable=readable, env=scrubbed, timeout=timeout, cancel=cancel
+    )
     if done.timed_out:
         raise TimedOut(f"forge did not finish within {timeout:g} s.", "Raise --timeout or lower --fuzz-runs.")
     if done.returncode and _NO_ROOM.search(done.stderr):

@@ -16,7 +16,7 @@ from tui_fuzzer.toolchain.node import installed_node
 from tui_fuzzer.toolchain.ollama import Server, open_server
 from tui_fuzzer.toolchain.ollama_process import lacks_cpu_libraries
 from tui_fuzzer.toolchain.pins import OLDEST_FORGE, OLDEST_NODE
-from tui_fuzzer.toolchain.sandbox import NO_SANDBOX, active_sandbox
+from tui_fuzzer.toolchain.sandbox import NO_SANDBOX, active_sandbox, bubblewrap_may_help, no_sandbox_error
 from tui_fuzzer.toolchain.setup import needs_node
 from tui_fuzzer.toolchain.solc import installed_compilers
 
@@ -65,9 +65,13 @@ def _node() -> str:
 
 
 def _sandbox() -> str:
-    if active_sandbox() is NO_SANDBOX:
-        raise FuzzerError("None works here, so only forge's settings confine the tests.", "Install bubblewrap.")
-    return active_sandbox().name
+    sandbox = active_sandbox()
+    if sandbox is NO_SANDBOX:
+        raise no_sandbox_error()
+    if not sandbox.gap:
+        return sandbox.name
+    remedy = " `tui-fuzzer setup` fetches bubblewrap, which closes that." if bubblewrap_may_help() else ""
+    return f"{sandbox.name}: a contract can still {sandbox.gap}.{remedy}"
 
 
 def _model_checks(model: str, host: str | None, cancel: CancelToken) -> list[Check]:

@@ -38,6 +38,9 @@ OLDEST_NODE = "18.0.0"
 NODE_SPEC = "nodejs ==24.9.0"
 NODE_BYTES = 50_000_000
 
+BUBBLEWRAP_SPEC = "bubblewrap ==0.11.1"
+BUBBLEWRAP_BYTES = 2_000_000
+
 # On Apple silicon the "cpu" build is the one that uses Metal.
 OLLAMA_SPEC = "ollama ==0.24.0 cpu*"
 OLLAMA_CUDA_SPEC = "ollama ==0.24.0 cuda*"

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,12 +41,24 @@ class Completed:
 
 @contextmanager
 def tethered(
-    command: Command, *, cwd: Path, env: Mapping[str, str], output: int | IO[bytes], max_memory: int | None = None
+    command: Command,
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    output: int | IO[bytes],
+    max_memory: int | None = None,
+    restrict: Callable[[], None] | None = None,
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """Start `command` with no input and no terminal. It and its children end with the block, or with us."""
+    """Start `command` with no input and no terminal. It and its children end with the block, or with us.
+
+    It inherits what `restrict` gives up. That runs in a thread that does nothing else, so we give up nothing.
+    """
     limit = f"ulimit -d {max_memory // 1024} 2>/dev/null; " if max_memory else ""
-    try:
-        process = subprocess.Popen(
+
+    def start() -> subprocess.Popen[bytes]:
+        if restrict:
+            restrict()
+        return subprocess.Popen(
             ["/bin/sh", "-c", limit + _LIFELINE, "sh", *command],
             cwd=cwd,
             env=env,
@@ -54,6 +67,11 @@ def tethered(
             stderr=output,
             start_new_session=True,
         )
+
+    try:
+        # Not always in a thread: bubblewrap's --die-with-parent goes by the thread that started it.
+        with ThreadPoolExecutor(1) as thread:
+            process = thread.submit(start).result() if restrict else start()
     except OSError as error:
         raise FuzzerError(f"Cannot start {command[0]} in {cwd}: {error.strerror}.") from error
     with process:
@@ -79,11 +97,14 @@ def run_process(
     max_output: int = MAX_FORGE_OUTPUT_BYTES,
     max_memory: int | None = MAX_FORGE_MEMORY_BYTES,
     while_waiting: Callable[[], object] = lambda: None,
+    restrict: Callable[[], None] | None = None,
 ) -> Completed:
     cancel.check()
     deadline = time.monotonic() + timeout
     with (
-        tethered(command, cwd=cwd, env=env, output=subprocess.PIPE, max_memory=max_memory) as process,
+        tethered(
+            command, cwd=cwd, env=env, output=subprocess.PIPE, max_memory=max_memory, restrict=restrict
+        ) as process,
         cancel.interrupting(lambda: kill_group(process)),
         selectors.DefaultSelector() as pipes,
     ):

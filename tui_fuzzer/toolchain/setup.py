@@ -7,6 +7,7 @@ from functools import partial
 
 from tui_fuzzer.cancel import CancelToken
 from tui_fuzzer.settings import DEFAULT_MODEL, NO_MODEL
+from tui_fuzzer.toolchain.bubblewrap import fetch_bubblewrap
 from tui_fuzzer.toolchain.fetching import Missing, OnProgress, registries_only
 from tui_fuzzer.toolchain.forge import fetch_forge, installed_forge
 from tui_fuzzer.toolchain.models import CannotPull, fetch_model, ollama_name, resolve_model
@@ -18,10 +19,19 @@ from tui_fuzzer.toolchain.ollama_process import (
     lacks_cpu_libraries,
     ollama_download_bytes,
 )
-from tui_fuzzer.toolchain.pins import FORGE_BYTES, MODEL_BYTES, NODE_BYTES, OLLAMA_BYTES, SOLC_BYTES, SOLC_VERSION
+from tui_fuzzer.toolchain.pins import (
+    BUBBLEWRAP_BYTES,
+    FORGE_BYTES,
+    MODEL_BYTES,
+    NODE_BYTES,
+    OLLAMA_BYTES,
+    SOLC_BYTES,
+    SOLC_VERSION,
+)
+from tui_fuzzer.toolchain.sandbox import active_sandbox, bubblewrap_may_help
 from tui_fuzzer.toolchain.solc import Compilers, installed_compilers
 
-__all__ = ["FALLBACK_MODEL", "CannotPull", "Part", "demo_model", "missing_parts", "needs_node"]
+__all__ = ["FALLBACK_MODEL", "CannotPull", "Part", "demo_model", "missing_parts", "needs_node", "sandbox_parts"]
 
 FALLBACK_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
@@ -50,6 +60,11 @@ def missing_parts(model: str, host: str | None, cancel: CancelToken) -> list[Par
     return parts + _missing_for_model(model, host, cancel)
 
 
+def sandbox_parts() -> list[Part]:
+    """What may improve the sandbox. Unlike the missing parts, a run can do without these."""
+    return [Part("bubblewrap", BUBBLEWRAP_BYTES, _fetch_sandbox)] if bubblewrap_may_help() else []
+
+
 def demo_model(host: str | None, cancel: CancelToken) -> str:
     """The default model, or FALLBACK_MODEL if it is absent and known to be out of reach.
 
@@ -71,6 +86,11 @@ def _missing_for_model(model: str, host: str | None, cancel: CancelToken) -> lis
         resolve_model(server, model, cancel)
         return []
     return [*parts, Part(model, MODEL_BYTES.get(model), partial(_fetch_model, model, host))]
+
+
+def _fetch_sandbox(cancel: CancelToken, on_progress: OnProgress) -> None:
+    fetch_bubblewrap(cancel, on_progress)
+    active_sandbox.cache_clear()
 
 
 def _fetch_solc(cancel: CancelToken, on_progress: OnProgress) -> None:

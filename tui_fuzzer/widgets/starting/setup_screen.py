@@ -27,12 +27,13 @@ if TYPE_CHECKING:
 
 
 class SetupScreen(ModalScreen[str | None]):
-    """Returns the model to go on with, or None to quit."""
+    """Returns the model to go on with, or None to leave."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,ctrl+g", "stop")]
 
-    def __init__(self, settings: Settings, parts: Sequence["Part"], problem: str = "") -> None:
+    def __init__(self, settings: Settings, parts: Sequence["Part"], problem: str = "", leave: str = "Quit") -> None:
         super().__init__()
+        self._leave = leave
         self._settings = settings
         self._parts = parts
         self._fetched = 0
@@ -79,7 +80,7 @@ class SetupScreen(ModalScreen[str | None]):
         if self._settings.model != NO_MODEL:
             offers.append(Option("Use an installed model", id="installed"))
             offers.append(Option("Use no model: built-in properties only", id=NO_MODEL))
-        return [*offers, Option("Quit")]
+        return [*offers, Option(self._leave)]
 
     async def _fetch(self) -> None:
         self._cancel.reset()
