@@ -46,3 +46,16 @@ def test_an_entry_may_have_any_name(workspace, entry):
     build = workspace.analyse([entry], {entry: HEAD + 'import "../../src/Base.sol";\ncontract T is Base {}'})
     assert build.errors == ()
     assert build.contract(entry, "T").function("f()")
+
+
+def test_files_that_import_each_other_compile_as_in_a_full_build(tmp_path, compilers):
+    files = {
+        "src/Vault.sol": 'import {Token} from "./Token.sol";\nimport "./Types.sol";\ncontract Vault { Token token; }',
+        "src/Token.sol": 'import {Vault, Kind} from "./Vault.sol";\ncontract Token { Vault vault; Kind kind; }',
+        "src/Types.sol": "enum Kind { A }",
+        "test/A.t.sol": 'import "../src/Vault.sol";\ncontract A { Vault vault; }',
+    }
+    root = make_project(tmp_path, {path: f"pragma solidity ^0.8.0;\n{text}\n" for path, text in files.items()})
+    with opened(root, "src/Vault.sol", compilers) as (workspace, _):
+        assert workspace.analyse(["test/A.t.sol"]).errors == ()
+        assert workspace.compile("tests", ["test/A.t.sol"])[1] == []

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from semantic_version import Version
 
@@ -45,17 +46,24 @@ class Analyser:
         It numbers the nodes file by file, in the order of the names. With the entry last, the others' numbers stay put.
         """
         entry = entries[0]
-        others = {path: text for path, text in sources.items() if path != entry}
-        is_lone = len(entries) == 1 and bool(others)
-        if not (is_lone and Version(version) >= _FIRST_WITH_STABLE_IDS and self._can_come_last(entry, sources)):
-            return Analysis(version, sources, self._parsed(version, self._request(version, sources)))
+        is_lone = len(entries) == 1 and len(sources) > 1
+        can_reuse = is_lone and Version(version) >= _FIRST_WITH_STABLE_IDS and self._can_come_last(entry, sources)
+        output = self._reusing_imports(version, sources, entry) if can_reuse else None
+        return Analysis(version, sources, output or self._parsed(version, self._request(version, sources)))
+
+    def _reusing_imports(self, version: str, sources: Mapping[str, str], entry: str) -> dict[str, Any] | None:
+        """None if another file fails: those that import each other may compile only in the order of a full build."""
         answer = self._answer(version, self._request(version, sources, last=entry))
-        output = json.loads(answer.replace(f'"{_LAST}{entry}"', f'"{entry}"'))
-        if not diagnostics(output, sources):
-            imported = self._parsed(version, self._request(version, others))
-            output["sources"] |= imported["sources"]
-            output["contracts"] = imported.get("contracts", {}) | output.get("contracts", {})
-        return Analysis(version, sources, output)
+        output: dict[str, Any] = json.loads(answer.replace(f'"{_LAST}{entry}"', f'"{entry}"'))
+        if errors := diagnostics(output, sources):
+            return output if all(error.file == entry for error in errors) else None
+        others = {path: text for path, text in sources.items() if path != entry}
+        imported = self._parsed(version, self._request(version, others))
+        if diagnostics(imported, others):
+            return None
+        output["sources"] |= imported["sources"]
+        output["contracts"] = imported.get("contracts", {}) | output.get("contracts", {})
+        return output
 
     def _can_come_last(self, entry: str, sources: Mapping[str, str]) -> bool:
         is_imported = any(target == entry for _, _, target in self._imports(sources))

@@ -48,6 +48,8 @@ class ProjectConfig:
     solc: str | None
     """The pinned version. A path to a compiler is ignored: a cloned project does not choose what we run."""
     inherited: Mapping[str, Any]
+    fail_on_revert: bool
+    """Whether plain forge fails an invariant when a call of its campaign reverts."""
 
 
 def read_config(root: Path, cancel: CancelToken) -> ProjectConfig:
@@ -81,6 +83,7 @@ def read_config(root: Path, cancel: CancelToken) -> ProjectConfig:
         remappings=tuple(Remapping(r.context, r.prefix, relative(r.target).removeprefix("./")) for r in remappings),
         solc=pinned[1] if pinned else None,
         inherited=_without_nulls({key: settings.get(key) for key in _INHERITED}),
+        fail_on_revert=settings["invariant"]["fail_on_revert"],
     )
 
 
@@ -101,6 +104,9 @@ def generated_config(config: ProjectConfig, more: Sequence[Remapping], entries_d
         "ffi": False,
         "fs_permissions": [],
         "gas_snapshot_emit": False,
+        # Both are on by default from forge 1.8. The second rewrites `new` in tests, and with it their bytecode.
+        "isolate": False,
+        "dynamic_test_linking": False,
         # A whole campaign is one test. The driver caps the gas of each call in it.
         "gas_limit": str(2**62),
         "fuzz": {"show_logs": True, "failure_persist_dir": str(scratch / "failures" / "fuzz")},

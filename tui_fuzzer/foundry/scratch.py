@@ -55,9 +55,11 @@ class Scratch:
             return []
         self._unfinished.touch()
         done = self._forge(["build", "--json"], {}, MAX_COMPILE_SECONDS, EVERYTHING)
-        if done.returncode or not done.stdout.startswith("{"):
+        is_answer = done.stdout.startswith("{") and done.stdout.rstrip().endswith("}")
+        errors = diagnostics(json.loads(done.stdout), sources) if is_answer else []
+        # From 1.8 on, forge also exits with 1 when it has listed solc's errors.
+        if not errors and (done.returncode or not is_answer):
             return [Diagnostic("", 0, _complaint(done))]
-        errors = diagnostics(json.loads(done.stdout), sources)
         self._unfinished.unlink()
         if errors:
             (self._root / "foundry.toml").unlink()  # So that the same files never count as compiled.
@@ -89,9 +91,17 @@ class Scratch:
 
     def artifact(self, path: str, name: str) -> dict[str, Any]:
         """Forge's output for one contract, with its bytecode."""
+        return dict(json.loads((self._output / "out" / self._cached(path, name)["path"]).read_bytes()))
+
+    def source_paths(self, path: str, name: str) -> dict[int, str]:
+        """The files that the source maps of this contract's artifact number."""
+        build = self._cached(path, name)["build_id"]
+        info = json.loads((self._output / "out" / "build-info" / f"{build}.json").read_bytes())
+        return {int(number): file for number, file in info["source_id_to_path"].items()}
+
+    def _cached(self, path: str, name: str) -> dict[str, str]:
         cache = json.loads((self._output / "cache" / "solidity-files-cache.json").read_bytes())
-        profiles = next(iter(cache["files"][path]["artifacts"][name].values()))
-        return dict(json.loads((self._output / "out" / profiles["default"]["path"]).read_bytes()))
+        return dict(next(iter(cache["files"][path]["artifacts"][name].values()))["default"])
 
     def _stage(self, entries: Sequence[str], sources: Mapping[str, str]) -> bool:
         # Forge compiles its source folder and what that imports, so the entries are all that it holds.
