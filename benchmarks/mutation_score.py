@@ -10,12 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 from benchmarks.projects import CORPUS, case_project
 from benchmarks.results import Results, fuzz
 
-RESTATEMENTS = ("testFuzz_books_", "test_liveness_")
 
-
-def killed_without_restatements(score):
+def killed_without_restatements(report):
     """A lower bound: a mutant that falls early is not tried further."""
-    kills = (mutants for name, mutants in score["kills"].items() if not name.startswith(RESTATEMENTS))
+    snapshots = {each["name"] for each in report["properties"] if each["snapshot"]}
+    kills = (mutants for name, mutants in report["mutants"]["kills"].items() if name not in snapshots)
     return len({json.dumps(mutant) for mutants in kills for mutant in mutants})
 
 
@@ -31,16 +30,16 @@ def main():
         root = results.project(case.name)
         return fuzz(root, "mutate", case_project(root, case, "sound"), "--model", "none", "--seed", 1)
 
-    def score_of(case):
+    def report_of(case):
         report = results.once(case.name, lambda: measure(case))
         score = report["mutants"]
         print(f"{case.name:24} {score['killed']:3} of {score['total']:3}  {report['outcome']}", flush=True)
-        return score
+        return report
 
     with ThreadPoolExecutor(2) as pool:
-        scores = list(pool.map(score_of, cases))
-    killed, total = (sum(score[key] for score in scores) for key in ("killed", "total"))
-    others = sum(map(killed_without_restatements, scores))
+        reports = list(pool.map(report_of, cases))
+    killed, total = (sum(report["mutants"][key] for report in reports) for key in ("killed", "total"))
+    others = sum(map(killed_without_restatements, reports))
     print(f"killed {killed} of {total} ({killed / total:.0%}); without the restatements {others / total:.0%}")
 
 

@@ -5,6 +5,7 @@ python -m benchmarks.recall [--cases holdout] [--seeds 1 2 3] [--only NAME ...] 
 
 import argparse
 import shutil
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -29,9 +30,11 @@ def tells_apart(results, case, reproduction, compilers):
 
 def measure(results, case, variant, seed, compilers):
     root = results.folder / f"{case.name}-{variant}"
+    # Each seed is a first run. Only the build cache stays.
+    shutil.rmtree(root / "test", ignore_errors=True)
     report = fuzz(root, case_project(root, case, variant), "--model", "none", "--seed", seed)
     broken = [each for each in report["properties"] if each["status"] == "broken"]
-    reproductions = (root / each["reproduction"] for each in broken if variant == "flawed")
+    reproductions = (root / each["reproduction"] for each in broken if variant == "flawed" and each["reproduction"])
     report["proven"] = any(tells_apart(results, case, each, compilers) for each in reproductions)
     return report
 
@@ -69,7 +72,8 @@ def main():
             }
             deployed = sum(report["outcome"] != "error" for _, *reports in rows for report in reports)
             accused = {s: sum(bool(named(sound, s)) for _, _, sound in rows) for s in ("broken", "suspect")}
-            print(f"seed {seed}: deployed {deployed} of {2 * len(rows)}; found {found}; sound with {accused}\n")
+            print(f"seed {seed}: deployed {deployed} of {2 * len(rows)}; found {found}; sound with {accused}")
+            print(f"sound outcomes: {dict(Counter(sound['outcome'] for _, _, sound in rows))}\n")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tui_fuzzer.files import write_atomically
 from tui_fuzzer.toolchain.cache import cache_folder
 
 
@@ -19,7 +20,7 @@ class Results:
     def once(self, key, measure):
         file = self.folder / f"{key}.json"
         if not file.exists():
-            file.write_text(json.dumps(measure()))
+            write_atomically(file, json.dumps(measure()))
         return json.loads(file.read_text())
 
     def project(self, key):
@@ -30,11 +31,11 @@ class Results:
 
 
 def fuzz(root: Path, *arguments):
-    """The report of one run of the command, with its output beside the project."""
+    """The report of one run of the command, plus its `exit_code`. The output is kept beside the project."""
     command = [sys.executable, "-m", "tui_fuzzer", *map(str, arguments), "--headless", "--json", "report.json"]
     with (root / "output.txt").open("a") as output:
-        subprocess.run(command, cwd=root, stdout=output, stderr=output)
-    return json.loads((root / "report.json").read_text())
+        done = subprocess.run(command, cwd=root, stdout=output, stderr=output)
+    return json.loads((root / "report.json").read_text()) | {"exit_code": done.returncode}
 
 
 def named(report, *statuses):
