@@ -15,7 +15,7 @@ from tui_fuzzer.foundry.root import split_target
 from tui_fuzzer.foundry.target import load_target
 from tui_fuzzer.foundry.workspace import Workspace
 from tui_fuzzer.mutation.measure import Mutation
-from tui_fuzzer.results import MutationScore, Status, StopReason
+from tui_fuzzer.results import MutationScore, Property, Status, StopReason
 from tui_fuzzer.session.connection import Connection, connect
 from tui_fuzzer.session.inbox import Inbox
 from tui_fuzzer.session.progress import Progress
@@ -97,7 +97,7 @@ class Work:
                 self._has_failed_to_open = True
                 raise
             self.suite = suite
-            self.suite.inherit(self._progress.properties)
+            self.suite.inherit(self._earlier_verdicts())
         return self.suite
 
     def judged(self, afresh: bool = False) -> Suite:
@@ -111,7 +111,7 @@ class Work:
     def _judge_all(self, afresh: bool) -> Suite:
         if self.suite and self._has_changed(self.suite):
             self.suite = None
-        suite, failed = self.opened(), [each for each in self._progress.properties if each.file and each.status.failed]
+        suite, failed = self.opened(), [each for each in self._earlier_verdicts() if each.file and each.status.failed]
         if afresh:
             suite.verdicts.forget()
         suite.take_edits()
@@ -183,6 +183,10 @@ class Work:
     def broken(self) -> set[str]:
         found = self._progress.properties
         return {each.name for each in found if each.status is Status.BROKEN and each.file and each.dismissed is None}
+
+    def _earlier_verdicts(self) -> list[Property]:
+        """An accepted snapshot starts afresh: its old reproduction would go on failing."""
+        return [each for each in self._progress.properties if not (each.snapshot and self.settings.accept_changes)]
 
     def _carry_out_decisions(self, suite: Suite) -> None:
         if self.settings.accept_changes:
