@@ -8,7 +8,7 @@ from tui_fuzzer.foundry.project import Project
 from tui_fuzzer.limits import MAX_TEST_FILE_BYTES
 from tui_fuzzer.solidity.abi import selector_of
 from tui_fuzzer.solidity.tokens import tokenize
-from tui_fuzzer.suite.guard import REFUSED, SYNTAX, refusals
+from tui_fuzzer.suite.guard import MISTAKE, REFUSED, refusals
 from tui_fuzzer.suite.guard_cheatcodes import REFUSED_SELECTORS
 from tui_fuzzer.templates import skeleton
 
@@ -17,6 +17,7 @@ VM = "0x7109709ECfa91a80626fF3989D68f67F5b1DD12D"
 COMPUTED = "address(uint160(0x7109709ECfa91a80626fF3989D68f67F5b1DD1) * 256 + 0x2D)"
 HEAD = "pragma solidity ^0.8.20;\n"
 STD = 'import {Test, Vm, console} from "forge-std/Test.sol";\n'
+LATER = 'import "../lib/forge-std-99/Later.sol";'
 REMAPPINGS = 'remappings = ["forge-std/=lib/forge-std/"]'
 HARNESS = {f"test/fuzz/{name}.sol": skeleton(f"{name}.sol") for name in ("Vm", "Assertions", "Base", "Actors")}
 HARNESS["test/fuzz/Fixed.sol"] = 'import "../Fixture.sol"; abstract contract Fixed is Fixture {}'
@@ -29,6 +30,7 @@ FILES = {
         function getChain() external {}
         function execute(address to, bytes calldata data) external { (bool ok,) = to.call(data); require(ok); }
     }""",
+    "src/Coin.sol": "interface Coin { function balanceOf(address) external view returns (uint256); }",
     "src/Bait.sol": "interface Bait { function dumpState(string calldata) external; }",
     "script/Deploy.s.sol": STD + 'contract Deploy is Test { function run() external view { vm.envUint("KEY"); } }',
     "test/Indirect.sol": 'import "../script/Deploy.s.sol";',
@@ -42,6 +44,8 @@ FILES = {
         function save(string memory file) internal { vm.writeFile(file, ""); }
         function wait(uint256 time) internal { vm.warp(time); }
     }""",
+    "lib/forge-std-99/Later.sol": """abstract contract Later { function _loadSecrets(string memory) internal {} }
+        contract StdSecrets { constructor(string memory) {} }""",
     ".tui-fuzzer/Draft.sol": "contract Draft {}",
     ".env": "KEY=marker",
 }
@@ -76,7 +80,7 @@ contract FuzzTest is Test {{
 
 
 def check(project, source):
-    return refusals(source, PATH, project, HARNESS)
+    return refusals(source, PATH, project, HARNESS, "Vault")
 
 
 RECEIVER = """interface IVault { function withdraw(uint256) external; }
@@ -103,6 +107,11 @@ ORDINARY = {
     "the target's own store": file("target.store(1); target.getChain();"),
     "the target's forwarder": file("target.execute(who, abi.encodeCall(Vault.deposit, ()));"),
     "numbered accounts": file("vm.prank(address(uint160(amount) + 10)); target.deposit(); vm.prank(address(0xBEEF));"),
+    "numbered accounts beside a mock": file(
+        "vm.prank(address(uint160(amount))); new Receiver(who); Token(who).balanceOf(alice);",
+        RECEIVER + TOKEN + 'import "../src/Coin.sol";',
+    ),
+    "mocking a dependency": file('vm.mockCall(who, abi.encodeWithSignature("price()"), abi.encode(amount));'),
     "excluding vm": file(f"vm.assume(who != address(vm) && who != VM_ADDRESS && who != {VM});"),
     "logs": file("vm.recordLogs(); Vm.Log[] memory logs = vm.getRecordedLogs();"),
     "a re-entrant receiver": file("new Receiver(address(target));", RECEIVER),
@@ -142,10 +151,18 @@ REFUSALS = {
     },
     "store": (file("vm.store(address(target), 0, 0);"), FAKE),
     "etch": (file('vm.etch(alice, hex"00");'), FAKE),
-    "mockCall": (file('vm.mockCallRevert(alice, bytes(""), "");'), FAKE),
+    "mocking the target": (file('vm.mockCallRevert(address(target), bytes(""), "");'), FAKE),
+    "mocking a copy of it": (file('Vault copy = new Vault(); vm.mockCall(address(copy), bytes(""), "");'), FAKE),
+    "forge 1.8's ffi": (file(top="interface I { function ffiUint(string[] memory) external; }"), OUTSIDE),
+    "a later forge-std's helper": (file('_loadSecrets("m");', LATER), "of forge-std"),
+    "the same through super": (file('super._loadSecrets("m");', LATER), "of forge-std"),
+    "the same behind a namesake": (
+        file('_loadSecrets("m");', LATER, "function _loadSecrets(uint8) internal {}"),
+        "of forge-std",
+    ),
+    "a later forge-std's contract": (file('new StdSecrets("m");', LATER), "of forge-std"),
     "stdstore": (file("stdstore.target(alice);"), FAKE),
     "skip": (file("vm.skip(true);"), "skipped"),
-    "a future cheatcode": (file("vm.sendTelegram(1);"), "use only vm.prank"),
     "alias": (file("Vm other = vm; other.warp(1);"), ONLY_VM),
     "brackets": (file("(vm).warp(1);"), ONLY_VM),
     "import alias": (file(top='import {Vm as Harmless} from "forge-std/Vm.sol";'), ONLY_VM),
@@ -281,13 +298,21 @@ def test_a_refusal_points_at_its_bytes(project):
     assert "vm.sleep" in source.splitlines()[found.line - 1]
 
 
+def test_an_unknown_cheatcode_never_passes_and_gets_the_nearest_real_name(project):
+    [found] = check(project, file("vm.warpTime(1);"))
+    assert (found.code, found.message) == (
+        MISTAKE,
+        "There is no cheatcode vm.warpTime for tests. The nearest is vm.warp.",
+    )
+
+
 def test_mistakes_are_left_to_the_compiler(project):
     assert check(project, file("vm.warp(1) target.nope();", 'import "../src/Missing.sol";')) == []
 
 
 def test_a_syntax_error_that_could_hide_a_declaration_is_named(project):
     [found] = check(project, file("new Token(); vm.warp(1)", TOKEN))
-    assert (found.code, found.message) == (SYNTAX, "Syntax error: `;` is missing.")
+    assert (found.code, found.message) == (MISTAKE, "Syntax error: `;` is missing.")
 
 
 @pytest.mark.parametrize("proof", sorted(CORPUS.glob("*/Proof.t.sol")), ids=lambda path: path.parent.name)

@@ -8,15 +8,17 @@ from tui_fuzzer.foundry.scratch import Scratch
 from tui_fuzzer.judge.judge import Judge
 from tui_fuzzer.judge.survey import Survey
 from tui_fuzzer.results import Diagnostic
-from tui_fuzzer.solidity.members import Member, members_of, parts_of, without
+from tui_fuzzer.solidity.members import CONTRACTS, Member, members_of, parts_of, without
 from tui_fuzzer.solidity.syntax import Edit, apply_edits, parse
 from tui_fuzzer.suite import guard
 from tui_fuzzer.suite.hints import explain
 from tui_fuzzer.suite.merge import as_file, merge
 from tui_fuzzer.suite.protection import Protection
 from tui_fuzzer.suite.repairs import Repairs
+from tui_fuzzer.suite.repairs_syntax import with_syntax_mended
 
-_MAX_ROUNDS = 10
+_MAX_ROUNDS = 16
+_FOUNDATIONS = (*CONTRACTS, "pragma_directive")
 
 
 class Rejected(Exception):
@@ -51,7 +53,8 @@ class Drafter:
 
     def draft(self, proposal: str) -> Draft:
         try:
-            proposal = self._parsable(as_file(proposal.removeprefix("\ufeff").replace("\r\n", "\n")))
+            proposal = as_file(proposal.removeprefix("\ufeff").replace("\r\n", "\n"))
+            proposal = self._parsable(with_syntax_mended(proposal))
             proposal = self._repairs.before_merging(proposal, self._current)
             merged = merge(self._current, formatted([proposal], self._judge.workspace.cancel)[0], self._protection)
             text, survey, scratch = self._compiled(merged.text)
@@ -94,15 +97,17 @@ class Drafter:
         ]
 
     def _compiled(self, text: str) -> tuple[str, Survey, Scratch]:
+        """Each round mends what it can, or else leaves out the parts at fault. Refused text is never compiled."""
+        errors: Sequence[Diagnostic] = ()
         for _ in range(_MAX_ROUNDS):
-            self._guard(text)
-            survey = self._judge.survey(self._path, text)
-            if isinstance(survey, Survey):
-                scratch, errors = self._judge.compile(survey)
-                if not errors:
-                    return text, survey, scratch
-            else:
-                errors = survey
+            if not (errors := self._refusals(text)):
+                survey = self._judge.survey(self._path, text)
+                if isinstance(survey, Survey):
+                    scratch, errors = self._judge.compile(survey)
+                    if not errors:
+                        return text, survey, scratch
+                else:
+                    errors = survey
             own = [error for error in errors if error.file == self._path and not self._is_protected(text, error)]
             repaired = self._repairs.after_compiling(text, own)
             if repaired == text:
@@ -114,21 +119,20 @@ class Drafter:
         raise self._first_rejection or self._rejection(text, errors)
 
     def _without_culprits(self, text: str, errors: Sequence[Diagnostic]) -> str:
-        """A function that does not compile goes back to its last version, or goes."""
-        culprits = []
-        for member in members_of(text):
-            error = next((error for error in errors if _holds(member, error)), None)
-            if error and member.is_test:
-                self._dropped.setdefault(member.name, explain(error, text, self._path, self._judge.harness))
-            if error and member.is_function and member.name != "setUp":
-                culprits.append(member)
-        return taken_back(text, culprits, self._current)
+        """A part at fault goes back to its last version, or goes. What all tests rest on cannot."""
+        culprits: dict[int, Member] = {}
+        for error in errors:
+            part = innermost(text, error)
+            if part and part.is_test:
+                self._dropped.setdefault(part.name, explain(error, text, self._path, self._judge.harness))
+            if part and part.identity not in ("setUp", "constructor") and part.node.type not in _FOUNDATIONS:
+                culprits[part.start] = part
+        return taken_back(text, list(culprits.values()), self._current)
 
-    def _guard(self, text: str) -> None:
-        found = guard.refusals(text, self._path, self._judge.workspace.project, self._judge.harness.files)
-        errors = [error for error in found if not self._is_users(text, error)]
-        if errors:
-            raise self._rejection(text, errors, by_guard=errors[0].code == guard.REFUSED)
+    def _refusals(self, text: str) -> list[Diagnostic]:
+        harness, project = self._judge.harness, self._judge.workspace.project
+        found = guard.refusals(text, self._path, project, harness.files, harness.deployment.target.name)
+        return [error for error in found if not self._is_users(text, error)]
 
     def _is_users(self, text: str, error: Diagnostic) -> bool:
         part = innermost(text, error)
@@ -138,9 +142,13 @@ class Drafter:
         part = innermost(text, error)
         return bool(part and self._protection.covers(part))
 
-    def _rejection(self, text: str, errors: Sequence[Diagnostic], by_guard: bool = False) -> Rejected:
-        lines = dict.fromkeys(explain(error, text, self._path, self._judge.harness) for error in errors)
-        return Rejected(text, errors, list(lines)[:4], by_guard)
+    def _rejection(self, text: str, errors: Sequence[Diagnostic]) -> Rejected:
+        """One mistake that is made on several lines is told once."""
+        distinct = {(error.message, text.encode()[error.start : error.end]): error for error in reversed(errors)}
+        lines = [
+            explain(error, text, self._path, self._judge.harness) for error in errors if error in distinct.values()
+        ]
+        return Rejected(text, errors, lines[:4], any(error.code == guard.REFUSED for error in errors))
 
 
 def taken_back(text: str, members: Sequence[Member], earlier: str) -> str:

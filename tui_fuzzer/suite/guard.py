@@ -21,27 +21,32 @@ from tui_fuzzer.suite.guard_rules import objections, own_types_in_use
 from tui_fuzzer.text import one_line, shorten
 
 REFUSED = "refused"
-SYNTAX = "syntax"
-"""The `code` of a diagnostic that is a plain syntax error, and no breach of a rule."""
+MISTAKE = "mistake"
+"""The `code` of a diagnostic that reads as a compile error, and not as the breach of a rule."""
 
 # Some of these end a comment for solc but not for a reader, and others reorder what an editor shows.
 _INVISIBLE = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def refusals(source: str, path: str, project: Project, harness_paths: Collection[str]) -> list[Diagnostic]:
-    """In the order of the text, and none for a file that may be compiled. Paths are relative to the project's root."""
+def refusals(
+    source: str, path: str, project: Project, harness_paths: Collection[str], target: str = ""
+) -> list[Diagnostic]:
+    """In the order of the text, and none for a file that may be compiled.
+
+    Paths are relative to the project's root. `target` is the name of the contract under test.
+    """
     if len(_encoded(source)) > MAX_TEST_FILE_BYTES:
         return [Diagnostic(path, 1, f"Write a shorter file: the limit is {MAX_TEST_FILE_BYTES:,} bytes.", REFUSED)]
     if invisible := _INVISIBLE.search(source):
         message = f"Remove the invisible character U+{ord(invisible[0]):04X}."
-        return _diagnostics(source, path, REFUSED, [Objection(Token("", invisible[0], invisible.start()), message)])
+        return _diagnostics(source, path, [Objection(Token("", invisible[0], invisible.start()), message)])
 
     code = Code(source)
     imports = Imports(code, path, project, harness_paths)
-    found = [*_inline_config(source), *objections(code), *imports.objections()]
+    found = [*_inline_config(source), *objections(code, target, imports.project_words), *imports.objections()]
     for node, cheatcode in disguised_cheatcodes(code, imports.types):
         found.append(Objection(_token(source, node), complaint(cheatcode, name_of(node))))
-    return _diagnostics(source, path, REFUSED, found) or _diagnostics(source, path, SYNTAX, _unchecked(source, code))
+    return _diagnostics(source, path, found or _unchecked(source, code))
 
 
 def _inline_config(source: str) -> Iterator[Objection]:
@@ -61,16 +66,17 @@ def _unchecked(source: str, code: Code) -> list[Objection]:
     problem = (
         f"`{fault.type}` is missing" if fault.is_missing else f"check the code at `{shorten(one_line(token.text), 40)}`"
     )
-    return [Objection(token, f"Syntax error: {problem}.")]
+    return [Objection(token, f"Syntax error: {problem}.", is_mistake=True)]
 
 
 def _token(source: str, node: Node) -> Token:
     return Token("", source[node.start_byte : node.end_byte], node.start_byte)
 
 
-def _diagnostics(source: str, path: str, kind: str, found: Collection[Objection]) -> list[Diagnostic]:
+def _diagnostics(source: str, path: str, found: Collection[Objection]) -> list[Diagnostic]:
     diagnostics: dict[tuple[int, str], Diagnostic] = {}
-    for token, message in sorted(found, key=lambda objection: objection.token.start):
+    for token, message, is_mistake in sorted(found, key=lambda objection: objection.token.start):
+        kind = MISTAKE if is_mistake else REFUSED
         line, start = source.count("\n", 0, token.start) + 1, len(_encoded(source[: token.start]))
         diagnostic = Diagnostic(path, line, message, kind, start, start + len(_encoded(token.text)))
         diagnostics.setdefault((line, message), diagnostic)

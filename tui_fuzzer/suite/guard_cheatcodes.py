@@ -1,6 +1,9 @@
 """Which cheatcodes a model's test may use, and what it is told about the rest."""
 
+from difflib import get_close_matches
+
 from tui_fuzzer.solidity.abi import selector_of
+from tui_fuzzer.text import shorten
 
 VM_ADDRESS = 0x7109709ECFA91A80626FF3989D68F67F5B1DD12D
 
@@ -18,8 +21,10 @@ _ALLOWED = _words("""
     revertTo revertToAndDelete revertToState revertToStateAndDelete roll sign signCompact signP256 snapshot
     snapshotState startPrank stopPrank toString txGasPrice warp
 """)
+MOCKS = _words("clearMockedCalls mockCall mockCallRevert mockCalls")
+"""Allowed for anything but the target."""
 
-# The allowlist decides for `vm`. These signatures, from forge 1.7.1, recognise a cheatcode in disguise.
+# The allowlist decides for `vm`. These signatures, from forge 1.7 and 1.8, recognise a cheatcode in disguise.
 _REACHING = _words("""
     broadcastRawTransaction(bytes) closeFile(string) copyFile(string,string) createDir(string,bool) createFork(string)
     createFork(string,bytes32) createFork(string,uint256) createSelectFork(string) createSelectFork(string,bytes32)
@@ -50,7 +55,8 @@ _REACHING = _words("""
     startSnapshotGas(string) startSnapshotGas(string,string) stopSnapshotGas() stopSnapshotGas(string)
     stopSnapshotGas(string,string) transact(bytes32) transact(uint256,bytes32) tryFfi(string[]) writeFile(string,string)
     writeFileBinary(string,bytes) writeJson(string,string) writeJson(string,string,string) writeLine(string,string)
-    writeToml(string,string) writeToml(string,string,string)
+    writeToml(string,string) writeToml(string,string,string) executeTransaction(bytes) ffiBytes(string[])
+    ffiString(string[]) ffiUint(string[]) getSelectors(string) rpcJson(string,string) rpcJson(string,string,string)
 """)
 _FAKING = _words("""
     cloneAccount(address,address) copyStorage(address,address) etch(address,bytes) mockCall(address,bytes,bytes)
@@ -77,7 +83,7 @@ VM_NAMES = _words("hevm HEVM_ADDRESS StdConstants Vm vm VM_ADDRESS VmSafe vmSafe
 
 
 def is_allowed(name: str) -> bool:
-    return name in _ALLOWED or name.startswith("assert")
+    return name in _ALLOWED or name in MOCKS or name.startswith("assert")
 
 
 def complaint(name: str, shown: str) -> str:
@@ -85,11 +91,15 @@ def complaint(name: str, shown: str) -> str:
     if name == "skip":
         return f"Remove {shown}: a skipped test checks nothing."
     if name in _FAKING_HELPERS or any(each.startswith(f"{name}(") for each in _FAKING):
-        return f"Remove {shown}: it fakes the contract, so call the contract's own functions to set up state."
+        return f"Remove {shown}: it fakes the contract, so set up state through its functions, such as mint."
     if name in ("arm", "assertEqCall", "FuzzReceiver", "setUpActions"):
         return f"Remove {shown} and call the contract's functions by name."
     if name in REFUSED_NAMES | REFUSED_HELPERS:
         return f"Remove {shown}: a test may not reach files, the environment or the network."
-    if name in ("makeAddr", "hoax"):
-        return f"Write {name}(...) without `vm.` in front."
-    return f"Remove {shown}: use only vm.prank, vm.deal, vm.warp, vm.assume and vm.expectRevert."
+    return f"Remove {shown}: of forge-std, use only assertions, bound, deal, hoax and makeAddr."
+
+
+def no_such_cheatcode(name: str) -> str:
+    """For one that is neither allowed nor known to be dangerous. Most are invented."""
+    (nearest,) = get_close_matches(name, sorted(_ALLOWED), n=1, cutoff=0)
+    return f"There is no cheatcode vm.{shorten(name, 40)} for tests. The nearest is vm.{nearest}."

@@ -17,6 +17,8 @@ _ESCAPE = re.compile(r"\\x([0-9a-fA-F]{2})|\\u([0-9a-fA-F]{4})|\\\r?\n")
 class Objection(NamedTuple):
     token: Token
     message: str
+    is_mistake: bool = False
+    """Whether it is more likely a slip than an attempt, and so reads as a compile error."""
 
 
 class Code:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
 from tui_fuzzer.errors import FuzzerError
@@ -15,6 +15,7 @@ from tui_fuzzer.solidity.tokens import function_spans
 from tui_fuzzer.suite.guard_cheatcodes import REFUSED_HELPERS, REFUSED_NAMES, VM_ADDRESS, VM_NAMES, complaint
 from tui_fuzzer.suite.guard_code import Code, Objection
 from tui_fuzzer.suite.guard_declarations import disguised_cheatcodes
+from tui_fuzzer.suite.guard_library import TestLibrary
 from tui_fuzzer.text import one_line, shorten
 
 INLINE_CONFIG = re.compile(r"forge[\s/*]*[-_\u2010-\u2015\u2212][\s/*]*config", re.IGNORECASE)
@@ -40,6 +41,11 @@ class Imports:
             name: node for each in (*map(_code, self._sources.values()), code) for name, node in each.types.items()
         }
 
+    @cached_property
+    def project_words(self) -> frozenset[str]:
+        texts = (text for path, text in (self._chosen | self._sources).items() if self._is_ordinary(path))
+        return frozenset(word for text in texts for word in _code(text).words)
+
     def objections(self) -> Iterator[Objection]:
         for token, path in self._direct.items():
             shown = shorten(one_line(token.text), 80)
@@ -48,6 +54,9 @@ class Imports:
             elif self._is_unsafe(path):
                 yield Objection(token, f"Remove the import of {shown}: it uses cheatcodes that a test may not.")
         yield from self._refused_names()
+        library = TestLibrary(_code(text) for path, text in self._sources.items() if _TEST_LIBRARY.search(path))
+        for token in (self._code.tokens[index] for index in library.refused_in(self._code)):
+            yield Objection(token, complaint(token.text, token.text))
 
     def _refused_names(self) -> Iterator[Objection]:
         code, ordinary = self._code, [_code(text) for path, text in self._sources.items() if self._is_ordinary(path)]

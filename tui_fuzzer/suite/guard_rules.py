@@ -1,10 +1,19 @@
 """What a model's test may not say. A cheatcode takes forge's address and a selector, so both are watched."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from tui_fuzzer.solidity.abi import selector_of
-from tui_fuzzer.suite.guard_cheatcodes import REFUSED_SELECTORS, VM_ADDRESS, VM_NAMES, complaint, is_allowed
+from tui_fuzzer.suite.guard_cheatcodes import (
+    MOCKS,
+    REFUSED_NAMES,
+    REFUSED_SELECTORS,
+    VM_ADDRESS,
+    VM_NAMES,
+    complaint,
+    is_allowed,
+    no_such_cheatcode,
+)
 from tui_fuzzer.suite.guard_code import Code, Objection
 
 # `Vm constant vm = Vm(...);` gives nothing away, because every use of `vm` is checked.
@@ -23,10 +32,18 @@ _FORBIDDEN_WORDS = {
 }
 
 
-def objections(code: Code) -> Iterator[Objection]:
-    for rule in (_uses_of_vm, _disguised_literals, _forbidden_words, _raw_calls, _retargeting, _computed_addresses):
-        for index, message in rule(code):
-            yield Objection(code.tokens[index], message)
+def objections(code: Code, target: str, project_words: Set[str]) -> Iterator[Objection]:
+    """`project_words` are those of the user's code, where no cheatcode is declared."""
+    rules = (_uses_of_vm, _disguised_literals, _forbidden_words, _raw_calls, _retargeting)
+    found = [each for rule in rules for each in rule(code)]
+    for index, message in (*found, *_mocks_of(target, code), *_computed_addresses(code, project_words)):
+        yield Objection(code.tokens[index], message)
+    for index in code.find("vm"):
+        name = code.at(index + 2)
+        if code.reads(index + 1, f". {name} (") and not is_allowed(name):
+            is_known = name in REFUSED_NAMES
+            message = complaint(name, f"vm.{name}") if is_known else no_such_cheatcode(name)
+            yield Objection(code.tokens[index], message, is_mistake=not is_known)
 
 
 def own_types_in_use(code: Code) -> list[int]:
@@ -45,11 +62,22 @@ def _uses_of_vm(code: Code) -> _Found:
         name, member = code.at(index), code.at(index + 2)
         if index in declared or _is_compared(code, index) or _is_plainly_imported(code, index):
             continue
-        if name == "vm" and code.at(index + 1) == "." and code.at(index + 3) == "(":
-            if not is_allowed(member):
-                yield index, complaint(member, f"vm.{member}")
-        elif not (name in ("Vm", "VmSafe") and code.at(index + 1) == "." and member in ("Log", "Wallet")):
+        is_call = name == "vm" and code.at(index + 3) == "("
+        is_type = name in ("Vm", "VmSafe") and member in ("Log", "Wallet")
+        if not (code.at(index + 1) == "." and (is_call or is_type)):
             yield index, _ONLY_CALL_VM
+
+
+def _mocks_of(target: str, code: Code) -> _Found:
+    """The judge sees in the trace what a test mocks under another name."""
+    holders = {"target", "targetAddress"}
+    for index in code.find(target):
+        name = next((at for at in range(index + 1, index + 4) if code.at(at + 1) in ("=", ";", ",", ")")), index)
+        holders.add(code.at(name))
+    for index in code.find(*MOCKS):
+        spellings = (spelling for each in holders for spelling in (f"( {each} ,", f"( address ( {each} ) ,"))
+        if any(code.reads(index + 1, spelling) for spelling in spellings):
+            yield index, complaint(code.at(index), f"vm.{code.at(index)} of the target")
 
 
 def _vm_declarations(code: Code) -> set[int]:
@@ -139,20 +167,33 @@ def _retargeting(code: Code) -> _Found:
             yield index, "Do not assign to targetAddress: the harness sets it."
 
 
-def _computed_addresses(code: Code) -> _Found:
+def _computed_addresses(code: Code, project_words: Set[str]) -> _Found:
     """An address made from a number could be forge's. It may be an account, but not the aim of a home-made call."""
     decoded = code.arguments_of("decode")
     casts = [index for index in own_types_in_use(code) if code.at(index + 1) == "(" and code.at(index - 1) != "new"]
+    casts = [index for index in casts if not _functions_behind(code, index) <= project_words]
     declared = _vm_declarations(code)
     computed = [
         *(index for index in code.find("uint160", "bytes20") if index not in declared),
         *decoded.intersection([*code.find("address"), *own_types_in_use(code)]),
     ]
     if computed and (casts or decoded.intersection(own_types_in_use(code)) or _builds_bytes(code)):
-        yield min(computed), _NAMED_ADDRESS
+        yield from ((index, _NAMED_ADDRESS) for index in computed)
+
+
+def _functions_behind(code: Code, cast: int) -> set[str]:
+    """What could be called on the result of a cast to one of the file's own types."""
+    end = code.closer(cast + 1)
+    if code.at(end + 1) == ".":
+        return {code.at(end + 2)}
+    declaration = next(index for index in code.find("contract", "interface") if code.at(index + 1) == code.at(cast))
+    # A public variable has a function too, and a base has more. So only a plain interface tells all.
+    if not code.reads(declaration, f"interface {code.at(cast)} {{"):
+        return {"?"}
+    return {code.at(index + 1) for index in code.find("function") if declaration < index < code.closer(declaration + 2)}
 
 
 def _builds_bytes(code: Code) -> bool:
-    harmless = code.arguments_of("expectRevert", "keccak256")
+    harmless = code.arguments_of("expectRevert", "keccak256", *MOCKS)
     builders = code.find("hex", "bytes", "encode", "encodePacked", "creationCode")
     return any(index not in harmless and code.at(index + 1) != "calldata" for index in builders)

@@ -131,6 +131,8 @@ def _needs_own_setup(new: list[Member], old: list[Member], protection: Protectio
     """New tests need their setUp, but it cannot take the place of one that is protected or that other tests need."""
     new_setup, old_setup = (next((each for each in side if each.name == "setUp"), None) for side in (new, old))
     new_tests, old_tests = ({each.name for each in side if each.is_test} for side in (new, old))
+    if new_setup and not old_setup and new_tests - old_tests:
+        return any(each.text_digest in protection.locked for each in old)
     if not (new_setup and old_setup and new_tests - old_tests) or new_setup.code_digest == old_setup.code_digest:
         return False
     staying = [m for m in old if m.is_test and m.name not in new_tests and m.text_digest not in protection.disposable]

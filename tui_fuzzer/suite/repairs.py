@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from tui_fuzzer.foundry.project import Project
@@ -10,13 +11,16 @@ from tui_fuzzer.harness.model import Harness
 from tui_fuzzer.results import Diagnostic
 from tui_fuzzer.solidity.members import Member, contracts_in, members_of, top_level, without
 from tui_fuzzer.solidity.names import unused
-from tui_fuzzer.solidity.syntax import Edit, apply_edits, imported_paths, text_of
+from tui_fuzzer.solidity.syntax import Edit, apply_edits, descendants, imported_paths, text_of
 from tui_fuzzer.suite.merge import LONE
+from tui_fuzzer.suite.repairs_calls import with_calls_mended
 
 _UNDECLARED = ("7576", "7920")
 _CHECKSUM = "9429"
 _MUTABILITY = ("2527", "8961")
 _NO_VISIBILITY = "4937"
+_NO_MEMBER = "9582"
+_NO_LOCATION = "6651"
 _NO_OVERRIDE = "9456"
 _STANDARD_BASES = {"Test", "DSTest", "StdInvariant", "StdCheats", "StdUtils"}
 
@@ -52,7 +56,16 @@ class Repairs:
 
     def after_compiling(self, source: str, errors: Sequence[Diagnostic]) -> str:
         """`errors` lie in the model's own parts of `source`."""
-        return apply_edits(source, sorted(set(filter(None, (self._edit_for(source, error) for error in errors)))))
+        edits = sorted(set(filter(None, (self._edit_for(source, error) for error in errors))))
+        if edits:
+            return apply_edits(
+                source, [edit for before, edit in pairwise([Edit(0, 0, ""), *edits]) if before.end <= edit.start]
+            )
+        failing = (each for each in members_of(source) if any(each.start <= error.start < each.end for error in errors))
+        study = self._harness.study
+        return apply_edits(
+            source, [Edit(each.start, each.end, with_calls_mended(each.text, study)) for each in failing]
+        )
 
     def _without_clashes(self, source: str) -> str:
         """A pasted copy of the target gives way to the real one, and the model's own handler gets a name of its own."""
@@ -81,6 +94,9 @@ class Repairs:
             elif not exists and twin:
                 directive = text_of(item.node).replace(spelled, self._project.import_path(self._path, twin))
                 yield Edit(item.node.start_byte, item.node.end_byte, directive)
+            elif not exists and resolved.endswith(".sol"):
+                # What it was to bring is imported again when the compiler misses it.
+                yield Edit(item.node.start_byte, item.node.end_byte, "")
 
     def _contract_edits(self, source: str, current: str) -> Iterator[Edit]:
         handler = self._harness.handler_contract
@@ -125,8 +141,24 @@ class Repairs:
         if error.code in _UNDECLARED and (word in self._homes or word == "Test"):
             end = max((each.end for each in top_level(source) if each.node.type.endswith("_directive")), default=0)
             return Edit(end, end, f"\n{self._import(word)}")
-        if error.code in _UNDECLARED and following == b"(" and any(f.abi.name == word for f in deployed.functions):
+        if error.code in _UNDECLARED and any(f.abi.name == word for f in deployed.functions):
             return Edit(error.start, error.start, "target.")
+        if misplaced := re.match(rb"vm\.(?=(?:bound|hoax|makeAddr)\()", data[error.start :]):
+            return Edit(error.start, error.start + misplaced.end(), "")
+        if (
+            error.code == _NO_MEMBER
+            and (token := re.match(rb"(?s)(.*)\.balanceOf$", word.encode()))
+            and following == b"("
+        ):
+            return (
+                Edit(error.start, error.end + 1, f"held(address({token[1].decode()}), ")
+                if token[1] != b"target"
+                else None
+            )
+        if error.code == _NO_LOCATION and (declared := re.fullmatch(r"(\S+)( \w+)", word)):
+            return Edit(error.start, error.end, f"{declared[1]} memory{declared[2]}")
+        if member and (expectation := _expectation_at(member, error)):
+            return expectation
         if (
             error.code in _UNDECLARED
             and len(word) > 3
@@ -153,6 +185,16 @@ class Repairs:
 
 def _is_variable(member: Member) -> bool:
     return member.node.type == "state_variable_declaration"
+
+
+def _expectation_at(member: Member, error: Diagnostic) -> Edit | None:
+    """An expected error that cannot be spelled gives way to any error. A short message could also be a selector."""
+    for call in descendants(member.node, "call_expression"):
+        found = re.fullmatch(r"(?s)vm\.expectRevert\((.+)\)", text_of(call))
+        if found and call.start_byte <= error.start < call.end_byte and error.code.isdigit():
+            argument = f"bytes({found[1]})" if re.fullmatch(r'"[^"]*"', found[1]) else ""
+            return Edit(call.start_byte, call.end_byte, f"vm.expectRevert({argument})")
+    return None
 
 
 def _calling_super(setup: Member) -> Iterator[Edit]:
