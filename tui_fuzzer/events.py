@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from tui_fuzzer.results import CallCount, Diagnostic, MutationScore, Property, Report, Tokens
 from tui_fuzzer.settings import Settings
+from tui_fuzzer.text import rough_duration
 
 # The phases that other code acts on. Any other is only shown.
 IDLE = "idle"
@@ -54,6 +55,23 @@ class Notice(_Event, frozen=True):
 class TurnStarted(_Event, frozen=True):
     turn: int
     max_turns: int
+
+
+class ModelReading(_Event, frozen=True):
+    """A request has gone out. The reply starts once the server has read what is new in its prompt."""
+
+    tokens: int
+    seconds: float | None
+    """An estimate, if the server's pace is known."""
+
+    @property
+    def is_long(self) -> bool:
+        return self.seconds is not None and self.seconds >= 15
+
+    @property
+    def words(self) -> str:
+        duration = f", which takes about {rough_duration(self.seconds)} here" if self.seconds else ""
+        return f"The model is reading about {round(self.tokens, -1):,} tokens{duration}."
 
 
 class ReplyChunk(_Event, frozen=True):
@@ -157,6 +175,7 @@ Event = (
     | PhaseChanged
     | Notice
     | TurnStarted
+    | ModelReading
     | ReplyChunk
     | ReplyFinished
     | ToolCalled

@@ -53,6 +53,8 @@ class Log:
                 self._line(level, text)
             case events.TurnStarted(turn=turn, max_turns=max_turns):
                 self._line("turn", f"{turn}/{max_turns}")
+            case events.ModelReading() if event.is_long:
+                self._line("waiting", event.words)
             case events.ReplyFinished(text=text):
                 self._line("model", shorten(text, _LONGEST_REPLY))
             case events.ToolCalled(name=name, detail=detail):

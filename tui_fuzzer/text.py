@@ -1,5 +1,6 @@
 """Keeps text from the model, forge or a contract inert wherever it is written."""
 
+import math
 import re
 
 _ESCAPE_SEQUENCE = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
@@ -22,6 +23,10 @@ def shorten(text: str, limit: int) -> str:
 
 def counted(count: int, singular: str, plural: str = "") -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def rough_duration(seconds: float) -> str:
+    return f"{round(seconds / 60)} min" if seconds > 90 else f"{5 * math.ceil(seconds / 5)} s"
 
 
 def as_comment(text: str) -> str:

@@ -4,10 +4,10 @@ import threading
 import pytest
 
 from tests.support.loopback import refusing_proxy, serving
-from tests.support.scripted_ollama import Die, Refuse, Say, ScriptedOllama, Stall, call
+from tests.support.scripted_ollama import Die, Refuse, Say, ScriptedOllama, Stall, TrailOff, call
 from tui_fuzzer.cancel import CancelToken
 from tui_fuzzer.errors import FuzzerError, Stopped
-from tui_fuzzer.llm.client import Model, ToolsUnsupported, UnreadableToolCall
+from tui_fuzzer.llm.client import Model, ReplyLost, ToolsUnsupported
 from tui_fuzzer.llm.messages import Message, ToolCall
 
 HELLO = [Message("user", "Hello")]
@@ -43,13 +43,43 @@ def test_a_prompt_that_would_overflow_is_not_sent():
     assert not server.chats
 
 
+@pytest.mark.parametrize(("architecture", "think"), [("gpt-oss", "low"), ("gptoss", "low"), ("qwen3", False)])
+def test_a_thinking_model_gets_room_to_think_and_its_thoughts_are_left_out(architecture, think):
+    show = {"model_info": {"general.architecture": architecture}}
+    with ScriptedOllama("Let me see {}.</think>\n\nYes.", capabilities=("thinking",), show=show) as server:
+        model = model_of(server)
+        assert model.chat(HELLO, max_tokens=160).text == "Yes."
+    assert (server.chats[0]["think"], server.chats[0]["options"]["num_predict"]) == (think, 160 + 1024)
+    assert model.window == 8192 - 1024
+
+
+def test_the_wait_is_estimated_from_what_the_server_has_not_read_yet(tmp_path, monkeypatch):
+    monkeypatch.setenv("TUI_FUZZER_CACHE", str(tmp_path))
+    waits, long = [], [Message("system", "word " * 600), *HELLO]
+    with ScriptedOllama("Hi.", reading_nanoseconds=3 * 10**9) as server:
+        model = model_of(server)
+        for messages in (long, [*long, Message("assistant", "Hi."), *HELLO]):
+            model.chat(messages, max_tokens=50, on_reading=lambda *wait: waits.append(wait))
+        model_of(server).chat(long, max_tokens=50, on_reading=lambda *wait: waits.append(wait))
+    (first, first_seconds), (second, second_seconds), next_run = waits
+    assert next_run == (first, first_seconds)
+    assert first > 600 and second < 10
+    assert first_seconds > 60 and second_seconds < 2
+    assert [path for path, _ in server.requests].count("/api/generate") == 1
+
+
 def test_a_cloud_model_is_recognised_under_an_alias():
     with ScriptedOllama(show={"remote_host": "https://cloud.example"}) as cloud, ScriptedOllama() as local:
         assert (model_of(cloud).cloud, model_of(local).cloud) == ("https://cloud.example", None)
 
 
 @pytest.mark.parametrize(
-    ("step", "cut"), [(Stall("round and " * 100), "repetition"), (Say("half", done_reason="length"), "length")]
+    ("step", "cut"),
+    [
+        (Stall("round and " * 100), "repetition"),
+        (Say("half", done_reason="length"), "length"),
+        (TrailOff("0 0 0"), "repetition"),
+    ],
 )
 def test_a_cut_reply_says_so(step, cut):
     with ScriptedOllama(step) as server:
@@ -76,7 +106,8 @@ def test_a_stop_hangs_up_on_a_silent_server(said):
         (Die(), FuzzerError, "middle of a reply"),
         (Refuse("requires more system memory"), FuzzerError, "smaller model"),
         (Refuse("m does not support tools", 400), ToolsUnsupported, "cannot call tools"),
-        (Refuse("error parsing tool call: \x1b[2Jraw"), UnreadableToolCall, "call: raw"),
+        (Refuse("error parsing tool call: \x1b[2Jraw"), ReplyLost, "call: raw"),
+        (Refuse("tool 'x' not found", text="Let me"), ReplyLost, "not found"),
         (Refuse("gone", 404), FuzzerError, "tui-fuzzer setup"),
     ],
 )

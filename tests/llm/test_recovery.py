@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from tui_fuzzer.llm.messages import Reply, ToolCall
 from tui_fuzzer.llm.recovery import draft_so_far, recover
 from tui_fuzzer.results import Tokens
+from tui_fuzzer.solidity.members import members_of
+from tui_fuzzer.solidity.syntax import parse
 
 FUNCTION = """function testFuzz_pay(uint96 amount) public {
     (bool ok,) = address(target).call{value: amount}("");
@@ -142,10 +144,18 @@ def test_a_failed_attempt_gets_a_correction(text, hint):
 
 
 @given(st.sampled_from(list(WRITES.values())), st.integers(1, 500), st.sampled_from(["length", "repetition"]))
-def test_a_cut_reply_is_never_a_write(text, length, cut):
+def test_a_cut_reply_never_writes_an_unfinished_function(text, length, cut):
     result = recovered(text[:length], cut=cut)
-    assert result.calls == ()
     assert "cut off" in result.malformed
+    for call in result.calls:
+        assert not parse(call.arguments["content"]).has_error
+        assert {each.text for each in members_of(call.arguments["content"])} <= {each.text for each in members_of(FILE)}
+
+
+def test_a_cut_reply_keeps_its_finished_tests():
+    finished = "contract T is Test {\n  function test_a() public { if (x) { assertTrue(x); } }"
+    result = recovered(f"Here:\n```solidity\n{finished}\n  function test_b() public {{ if (x) {{ }}", cut="length")
+    assert result.calls == (write(finished + "\n}"),)
 
 
 @pytest.mark.parametrize("text", WRITES.values(), ids=WRITES)

@@ -39,9 +39,19 @@ class Die:
 
 
 @dataclass
+class TrailOff:
+    """Sends `text` and ends the stream in good order, but with no last piece."""
+
+    text: str = ""
+
+
+@dataclass
 class Refuse:
+    """With `text`, the error comes after it in the stream."""
+
     error: str
     status: int = 500
+    text: str = ""
 
 
 def call(name, **arguments):
@@ -50,6 +60,10 @@ def call(name, **arguments):
 
 def write(content):
     return call("write_fuzz_test", content=content)
+
+
+def sketch(function, assertion, guarantee="It holds."):
+    return json.dumps({"function": function, "guarantee": guarantee, "assertion": assertion})
 
 
 def first_choice(schema):
@@ -87,6 +101,7 @@ class ScriptedOllama:
         info = {"general.architecture": "scripted", "scripted.context_length": context_length}
         self.show = {"capabilities": list(capabilities), "model_info": info, **more.pop("show", {})}
         self.models = [name, *more.pop("other_models", ())]
+        self.reading_nanoseconds = more.pop("reading_nanoseconds", 10**6)
         assert not more, more
         self.requests = []
         """(path, body) of every request."""
@@ -153,6 +168,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._send({"error": f"model '{name}' not found"}, 404)
         elif self.path == "/api/show":
             self._send(ollama.show)
+        elif self.path == "/api/generate":
+            self._send({"response": "", "done": True, "prompt_eval_duration": ollama.reading_nanoseconds})
         elif not body.get("messages"):
             self._send({"message": {"role": "assistant", "content": ""}, "done": True, "done_reason": "load"})
         elif body.get("tools") and "tools" not in ollama.show["capabilities"]:
@@ -163,7 +180,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _play(self, reply, request):
         reply = Say(reply) if isinstance(reply, str) else reply
-        if isinstance(reply, Refuse):
+        if isinstance(reply, Refuse) and not reply.text:
             return self._send({"error": reply.error}, reply.status)
         if isinstance(reply, Say) and reply.thinking:
             self._piece({"thinking": reply.thinking})
@@ -181,6 +198,9 @@ class _Handler(BaseHTTPRequestHandler):
                 eval_count=1 + len(reply.text + json.dumps(calls)) // 4,
                 eval_duration=10**9,
             )
+        if isinstance(reply, Refuse):
+            self._piece({}, error=reply.error)
+        if isinstance(reply, Say | TrailOff | Refuse):
             self.wfile.write(b"0\r\n\r\n")
         self.close_connection = True
         return None

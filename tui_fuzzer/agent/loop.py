@@ -1,51 +1,47 @@
 """One turn of the tool loop: a request to the model, and what it asked for."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from tui_fuzzer.agent import prompts
+from tui_fuzzer.agent.agenda import Agenda
+from tui_fuzzer.agent.asking import Asker
 from tui_fuzzer.agent.conversation import Conversation
+from tui_fuzzer.agent.habits import Habits
+from tui_fuzzer.agent.sketch import Sketch, sketch_in, sketch_schema
+from tui_fuzzer.agent.sketching import Sketcher
 from tui_fuzzer.errors import FuzzerError
-from tui_fuzzer.events import (
-    ASKING,
-    DraftStreamed,
-    Emit,
-    Notice,
-    PhaseChanged,
-    ReplyChunk,
-    ReplyFinished,
-    ToolAnswered,
-    ToolCalled,
-)
+from tui_fuzzer.events import DraftStreamed, Emit, Notice, ReplyFinished, ToolAnswered, ToolCalled
 from tui_fuzzer.judge.backing import Standing
 from tui_fuzzer.llm.briefing import Briefing
-from tui_fuzzer.llm.budget import clip, request_tokens
-from tui_fuzzer.llm.client import Model, UnreadableToolCall
-from tui_fuzzer.llm.messages import Message, ToolCall
-from tui_fuzzer.llm.recovery import Recovered, draft_so_far, recover
+from tui_fuzzer.llm.budget import clip
+from tui_fuzzer.llm.client import Model, ReplyLost
+from tui_fuzzer.llm.messages import Message, Reply, Schema, ToolCall, object_schema
+from tui_fuzzer.llm.recovery import recover
 from tui_fuzzer.llm.tools import READ, TOOLS, WRITE
-from tui_fuzzer.results import Origin, Status
+from tui_fuzzer.results import Origin, Status, Tokens
 from tui_fuzzer.solidity.members import Member
 from tui_fuzzer.suite.fingerprint import fingerprint
 from tui_fuzzer.suite.ledger import Provenance
+from tui_fuzzer.suite.salvage import on_the_harness
 from tui_fuzzer.suite.suite import Suite
 from tui_fuzzer.text import counted, one_line, shorten
 
 Ending = Literal["finished", "loop"]
 
 _MAX_CALLS_PER_TURN = 4
-_MAX_REPLY_TOKENS = 2_000
-_OPENING_SHARE = 0.55
+_MAX_LOST_ALIKE = 3
+_ENOUGH_PROPERTIES = 4
+_DONE = object_schema({"done": {"const": True}})
 
 
-@dataclass
-class Habits:
-    """What is remembered of the model's earlier turns."""
-
-    writes: set[str] = field(default_factory=set)
-    repeats: int = 0
-    useless_turns: int = 0
-    """In a row."""
+@dataclass(frozen=True)
+class _Write:
+    solidity: str
+    fingerprint: str
+    sketch: Sketch | None = None
 
 
 @dataclass
@@ -60,32 +56,36 @@ class ToolLoop:
     """By the name of the test that was asked for, each rule that no claim could express."""
 
     def __post_init__(self) -> None:
-        self._opening = ""
-        self._opened_with: list[str] | None = None
-        builtins = self.suite.verdicts.in_file(self.suite.judge.harness.builtins_path)
-        self._task = prompts.task(self.briefing.focus, sum(each.status is Status.HOLDS for each in builtins))
+        self._sketcher = Sketcher(self.suite)
+        self._agenda = Agenda(self.suite, self.briefing)
+        task = prompts.task(self.suite.judge.harness, self._agenda.examples)
+        self._asker = Asker(self.model, self.briefing, self.conversation, task, self.emit)
+        self._losses: list[str] = []
 
     def tell(self, text: str) -> None:
         self.conversation.add(Message("user", text))
 
+    def direct(self, text: str) -> None:
+        """The next sketch may be about any function, since `text` may ask for one that has a test already."""
+        self._agenda.leave_open()
+        self.tell(text)
+
     def turn(self) -> Ending | None:
-        recovered = self._ask()
-        if recovered.calls or recovered.prose:
-            self.conversation.add(
-                Message("assistant", recovered.prose, tool_calls=recovered.calls[:_MAX_CALLS_PER_TURN])
-            )
-        if not recovered.calls:
-            holds = any(
-                each.status is Status.HOLDS and (each.origin is Origin.MODEL or each.source) for each in self.suite.own
-            )
-            if holds and not recovered.malformed:
-                return "finished"
-            self.habits.useless_turns += 1
-            self.tell(recovered.malformed or prompts.NUDGE)
+        try:
+            reply = self._asker.ask(self._pose_question(), self.suite.findings, self._test_for)
+        except ReplyLost as loss:
+            self._note_loss(loss)
+            return None
+        self._losses = []
+        calls, correction = self._calls_in(reply)
+        if not calls and self._held and not correction:
+            return "finished"
+        if not calls:
+            self._waste(correction or prompts.NUDGE)
             return None
         repeats, useless = self.habits.repeats, self.habits.useless_turns
-        for call in recovered.calls[:_MAX_CALLS_PER_TURN]:
-            if call.name == WRITE and self._is_second_repeat(call):
+        for call in calls:
+            if isinstance(call, _Write) and self._is_second_repeat(call):
                 self.emit(Notice("The model repeated itself a second time, so the run ends.", "warning"))
                 return "loop"
             self._carry_out(call)
@@ -95,86 +95,120 @@ class ToolLoop:
         if has_repeated:
             self.emit(Notice("The model repeated an earlier write, and was warned.", "warning"))
             self.tell(prompts.REPEAT_WARNING)
-        if recovered.malformed:
-            self.tell(recovered.malformed)
+        if correction:
+            self.tell(correction)
         return None
 
-    def _ask(self) -> Recovered:
-        self.emit(PhaseChanged(ASKING))
-        reply_tokens = min(_MAX_REPLY_TOKENS, self.model.num_ctx // 5)
-        text, draft = "", None
+    @property
+    def _held(self) -> int:
+        own = (each for each in self.suite.own if each.origin is Origin.MODEL or each.source)
+        return sum(each.status is Status.HOLDS for each in own)
 
-        def on_text(piece: str) -> None:
-            nonlocal text, draft
-            text += piece
-            self.emit(ReplyChunk(piece))
-            if (so_far := draft_so_far(text)) and so_far != draft:
-                self.emit(DraftStreamed(draft := so_far))
+    def _pose_question(self) -> Schema:
+        """Returns what the reply is held to: a sketch or a tool call, and so never an essay."""
+        agenda, checked = self._agenda, {each.source for each in self.suite.own}
+        rules = [rule for rule in self.rule_tests.values() if rule not in checked]
+        may_finish = self._held >= _ENOUGH_PROPERTIES or (self._held and not agenda.open_topics)
+        if question := agenda.next_question(awaits_rule=bool(rules)):
+            self.tell(question)
+        start = prompts.started_guarantee(agenda.topic) if agenda.topic else ""
+        forms = [sketch_schema(agenda.function_names, rules, start)] if agenda.function_names else []
+        may_write = self.habits.writes_files_well or not forms
+        forms += [tool.call_schema() for tool in TOOLS if tool.name != WRITE or may_write]
+        return {"anyOf": [*forms, _DONE] if may_finish else forms}
 
-        try:
-            reply = self.model.chat(self._messages(reply_tokens), max_tokens=reply_tokens, tools=TOOLS, on_text=on_text)
-        except UnreadableToolCall:
-            return Recovered("", (), prompts.UNREADABLE_CALL)
-        recovered = recover(reply)
-        self.emit(ReplyFinished(recovered.prose, reply.tokens, reply.tokens_per_second))
+    def _calls_in(self, reply: Reply) -> tuple[Sequence[ToolCall | _Write], str | None]:
+        """Records the reply. Returns what it asks for, and a correction if it tried something that cannot be used."""
         if reply.cut:
-            self.emit(
-                Notice(f"The reply was cut off: it {'ran too long' if reply.cut == 'length' else 'went in circles'}.")
-            )
-        return recovered
+            why = "ran too long" if reply.cut == "length" else "went in circles"
+            self.emit(Notice(f"The reply was cut off: it {why}."))
+        if not reply.tool_calls and not reply.cut and (sketch := sketch_in(reply.text)):
+            self.emit(ReplyFinished(sketch.guarantee, reply.tokens, reply.tokens_per_second))
+            # Word for word, so that the server need not read it again.
+            self.conversation.add(Message("assistant", reply.text))
+            if not sketch.assertion:
+                return [], None
+            test = self._test_for(sketch)
+            if not test:
+                return [], prompts.no_function(sketch)
+            return [_Write(test, sketch.fingerprint, sketch)], None
+        recovered = recover(reply)
+        calls = recovered.calls[:_MAX_CALLS_PER_TURN]
+        prose = "" if recovered.prose.startswith("{") else recovered.prose
+        self.emit(ReplyFinished(prose, reply.tokens, reply.tokens_per_second))
+        if calls or prose:
+            self.conversation.add(Message("assistant", prose, tool_calls=calls))
+        return [_as_write(call) if call.name == WRITE else call for call in calls], recovered.malformed
 
-    def _messages(self, reply_tokens: int) -> list[Message]:
-        """The prompt's start changes only with a new finding, or when it must take over from old messages that go."""
-        system = Message("system", prompts.SYSTEM)
-        vocabulary = prompts.vocabulary(self.suite.judge.harness, self.suite.file.path)
-        fixed = request_tokens([system, Message("user", f"{vocabulary}\n\n{self._task}")], TOOLS)
-        room = self.model.num_ctx - reply_tokens - fixed - 20
-        opening_room = int(room * _OPENING_SHARE)
-        has_dropped = self.conversation.make_room(room - opening_room)
-        recent, findings = self.conversation.recent(room - opening_room), self.suite.findings
-        is_clipped = recent != self.conversation.messages[self.conversation.dropped :]
-        if has_dropped or is_clipped or findings != self._opened_with:
-            self._opening, self._opened_with = self.briefing.opening(opening_room, findings), findings
-        return [system, Message("user", f"{vocabulary}\n\n{self._opening}\n\n{self._task}"), *recent]
+    def _test_for(self, sketch: Sketch) -> str | None:
+        asked_for = (name for name, rule in self.rule_tests.items() if rule == sketch.guarantee)
+        return self._sketcher.test_for(sketch, next(asked_for, ""))
 
-    def _is_second_repeat(self, call: ToolCall) -> bool:
-        self.habits.repeats += fingerprint(str(call.arguments["content"])) in self.habits.writes
+    def _note_loss(self, loss: ReplyLost) -> None:
+        """The same error time after time is the server's trouble, and not the model's."""
+        self._losses.append(loss.cause)
+        if self._losses[-_MAX_LOST_ALIKE:] == [loss.cause] * _MAX_LOST_ALIKE:
+            raise loss
+        self.emit(ReplyFinished("", Tokens(), 0))
+        self.emit(Notice(f"That turn is lost. {loss.cause}", "warning"))
+        self._waste(prompts.UNREADABLE_CALL)
+
+    def _waste(self, correction: str) -> None:
+        self.habits.useless_turns += 1
+        self.tell(correction)
+
+    def _is_second_repeat(self, write: _Write) -> bool:
+        self.habits.repeats += write.fingerprint in self.habits.writes
         return self.habits.repeats > 1
 
-    def _carry_out(self, call: ToolCall) -> None:
-        ok = True
-        if call.name == READ:
-            self.emit(ToolCalled(call.name, shorten(one_line(str(call.arguments["path"])), 200)))
+    def _carry_out(self, call: ToolCall | _Write) -> None:
+        name, ok = WRITE if isinstance(call, _Write) else call.name, True
+        if isinstance(call, _Write):
+            self.emit(ToolCalled(name, counted(len(call.solidity.strip().splitlines()), "line")))
+            answer, ok = self._write(call)
+        elif name == READ:
+            self.emit(ToolCalled(name, shorten(one_line(str(call.arguments["path"])), 200)))
             answer, ok = self._read(str(call.arguments["path"]))
-        elif call.name == WRITE:
-            content = str(call.arguments["content"])
-            self.emit(ToolCalled(call.name, counted(len(content.strip().splitlines()), "line")))
-            answer, ok = self._write(content)
         else:
-            self.emit(ToolCalled(call.name, ""))
+            self.emit(ToolCalled(name, ""))
             self.suite.take_edits()
             answer = self.suite.run()
-        self.emit(ToolAnswered(call.name, answer, ok))
-        self.conversation.add(Message("tool", answer, call.name))
+        self.emit(ToolAnswered(name, answer, ok))
+        self.conversation.add(Message("tool", answer, name))
 
     def _read(self, path: str) -> tuple[str, bool]:
         try:
             text = self.suite.judge.workspace.project.read(path)
         except FuzzerError as error:
             return f"{shorten(error.cause, 300)} The target is {self.briefing.contract.path}.", False
-        shown = clip(text, self.model.num_ctx // 5)
+        shown = clip(text, self.model.window // 4)
         return (text if shown == text else f"{shown}\n[The rest is too long to show.]"), True
 
-    def _write(self, content: str) -> tuple[str, bool]:
-        self.emit(DraftStreamed(content))
-        written = self.suite.write(content, self._provenance)
+    def _write(self, write: _Write) -> tuple[str, bool]:
+        self.emit(DraftStreamed(write.solidity))
+        standing = self._sketcher.standing_of(write.sketch) if write.sketch else Standing.PROPOSED
+        written = self.suite.write(write.solidity, partial(self._provenance, standing), sift=bool(write.sketch))
+        has_failed = written.result not in ("landed", "stale")
+        if has_failed and write.sketch:
+            self._agenda.note_failure(self._sketcher.function_of(write.sketch))
+        elif has_failed and (salvaged := on_the_harness(write.solidity, self.suite.judge.harness)):
+            self.emit(Notice("The model's own deployment did not work, so its tests are tried on the harness."))
+            # What they expect may rest on the set-up that is gone.
+            written = self.suite.write(salvaged, partial(self._provenance, Standing.SKETCHED))
+            written = replace(written, feedback=f"{prompts.DEPLOYMENT_DROPPED}\n{written.feedback}")
         if written.result != "stale":
-            self.habits.writes.add(fingerprint(content))
+            self.habits.writes.add(write.fingerprint)
+            self.habits.writes_files_well &= bool(write.sketch) or not has_failed
         if written.result in ("landed", "invalid"):
             self.habits.useless_turns = 0
         self.habits.useless_turns += written.result == "uncompilable"
         return written.feedback, written.result == "landed"
 
-    def _provenance(self, member: Member) -> Provenance:
+    def _provenance(self, standing: Standing, member: Member) -> Provenance:
         rule = self.rule_tests.get(member.name)
-        return Provenance(Origin.USER, Standing.STATED, rule) if rule else Provenance()
+        return Provenance(Origin.USER, Standing.STATED, rule) if rule else Provenance(Origin.MODEL, standing)
+
+
+def _as_write(call: ToolCall) -> _Write:
+    content = str(call.arguments["content"])
+    return _Write(content, fingerprint(content))

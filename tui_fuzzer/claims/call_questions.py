@@ -15,6 +15,7 @@ from tui_fuzzer.claims.language import (
     reading,
     step_of,
 )
+from tui_fuzzer.claims.leads import Change, is_backed
 from tui_fuzzer.claims.question import Question, choice, ordering, spoken
 from tui_fuzzer.claims.vocabulary import Vocabulary
 from tui_fuzzer.harness.handler import signature_of
@@ -50,13 +51,23 @@ class CallAsker:
             yield ordering(f"Right after {spoken(function)}, ", AfterCall(function, first, "==", second, False))
 
     def _effect(self, function: Function, amount: Amount) -> Question:
+        def backs(change: Change) -> bool:
+            read = (
+                each for each in self._study.quantities if (each.name,) == amount.quantities and not amount.per_account
+            )
+            return any(is_backed(self._study, function, each, change) for each in read)
+
         rises, falls = (change_of(function, amount, relation) for relation in (">=", "<="))
         options = {}
         # Storing a value and clearing one are offered only where the function does such a thing.
         writes = self._study.effects(function).writes
         for size in self._vocabulary.sizes(function)[:2]:
-            options[f"increases by {size.words}"] = choice(step_of(function, amount, "+", size), rises)
-            options[f"decreases by {size.words}"] = choice(step_of(function, amount, "-", size), falls)
+            options[f"increases by {size.words}"] = Option(
+                (step_of(function, amount, "+", size),), (rises,), backs("raise")
+            )
+            options[f"decreases by {size.words}"] = Option(
+                (step_of(function, amount, "-", size),), (falls,), backs("lower")
+            )
             if any(write.change == "set" and write.amount.kind in ("argument", "value") for write in writes):
                 stored = AfterCall(function, amount, "==", size, False, f"becomes {size.words}")
                 options[f"is set to {size.words}"] = choice(stored)

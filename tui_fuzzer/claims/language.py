@@ -218,6 +218,8 @@ class Option:
 
     claims: tuple[Claim, ...] = ()
     weaker: tuple[Claim, ...] = ()
+    is_backed: bool = False
+    """Whether the function's name or comments say as much, so that a failure is a lead however common it is."""
 
 
 def change_of(function: Function | None, amount: Amount, relation: Relation) -> AfterCall:

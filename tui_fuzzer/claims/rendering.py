@@ -2,10 +2,11 @@
 
 import re
 import textwrap
+from operator import attrgetter
 
+from tui_fuzzer.claims.edges import paying_oneself, zero_amounts
 from tui_fuzzer.claims.language import AfterCall, Always, Claim, Law, Once, Only, Refuses, Relation, RoundTrip
-from tui_fuzzer.harness.arguments import Arguments
-from tui_fuzzer.harness.decoding import decoding, slots_of
+from tui_fuzzer.harness.decoding import decoding
 from tui_fuzzer.harness.handler import signature_of
 from tui_fuzzer.harness.study.study import Study
 from tui_fuzzer.solidity.names import capitalised, words
@@ -71,19 +72,9 @@ def as_solidity(claim: Claim, name: str, source: str, study: Study) -> str:
 
 
 def _innocent_edges(claim: Claim, study: Study) -> list[str]:
-    """Paying oneself and a zero amount change nothing, so a claim that something changes leaves them out."""
     if not isinstance(claim, AfterCall) or not claim.function or not claim.right_is_earlier:
         return []
     if claim.relation not in ("<", ">") and " by " not in claim.change:
         return []
-    roles = [
-        (slot.variable, Arguments(study, claim.function).role(slot.parameter, slot.path))
-        for slot in slots_of(claim.function)
-        if slot.type
-    ]
-    accounts = ["call.caller", *(name for name, role in roles if role == "account")]
-    effects = study.effects(claim.function)
-    is_transfer = any(len({write.target for write in effects.writes_to(place)}) > 1 for place in effects.written)
-    pairs = [f"{accounts[-1]} == {accounts[-2]}"] if is_transfer and len(accounts) > 1 else []
-    amounts = [name for name, role in roles if role == "amount"] + ["call.value"] * claim.function.abi.payable
-    return pairs + [f"{name} == 0" for name in amounts if " by " not in claim.change]
+    edges = paying_oneself(study, claim.function, attrgetter("variable"))
+    return edges if " by " in claim.change else edges + zero_amounts(study, claim.function, attrgetter("variable"))

@@ -13,7 +13,16 @@ from tui_fuzzer.claims.questions import questions
 from tui_fuzzer.claims.rendering import as_solidity, name_of, statement_of
 from tui_fuzzer.claims.translation import Meaning, meanings
 from tui_fuzzer.claims.vocabulary import Vocabulary
-from tui_fuzzer.events import ASKING, Emit, PhaseChanged, ReplyFinished, RuleTranslated, ToolAnswered, ToolCalled
+from tui_fuzzer.events import (
+    ASKING,
+    Emit,
+    ModelReading,
+    PhaseChanged,
+    ReplyFinished,
+    RuleTranslated,
+    ToolAnswered,
+    ToolCalled,
+)
 from tui_fuzzer.foundry.formatting import formatted
 from tui_fuzzer.harness.builtins.documentation import sentences
 from tui_fuzzer.harness.study.quantities import Quantity
@@ -31,7 +40,7 @@ from tui_fuzzer.suite.suite import Suite
 
 QUESTION = "question"
 
-_SYSTEM = """You review a Solidity contract. Complete each sentence about it truthfully, as JSON. For example:
+_SYSTEM = """Complete each sentence about the contract truthfully, as JSON. For example:
 After a successful burn(amount), totalSupply... {"answer": "decreases by amount"}
 After a successful setLimit(limit), dailyLimit... {"answer": "is set to limit"}
 After a successful mint(amount), balanceOf(caller)... {"answer": "increases by amount"}
@@ -151,7 +160,7 @@ class Rounds:
 
     def _ask(self, question: Question, remark: str = "") -> list[_Proposal]:
         option = question.options.get(self._answer(question.text, list(question.options), remark), Option())
-        standing = Standing.STATED if question.source else Standing.GUESSED
+        standing = Standing.STATED if question.source or option.is_backed else Standing.GUESSED
         return [
             _Proposal(claim, Provenance(Origin.MODEL, standing, question.source), option.weaker)
             for claim in option.claims
@@ -165,17 +174,23 @@ class Rounds:
         # On a CPU, reading the options takes longer than answering. The schema holds a completion to them anyway.
         listed += "" if text.endswith("...") else "".join(f"\n- {each}" for each in options)
         opening = self.briefing.opening(
-            self.model.num_ctx - _QUESTION_TOKENS - _ANSWER_TOKENS - estimate_tokens(_SYSTEM) - 40,
+            self.model.window - _QUESTION_TOKENS - _ANSWER_TOKENS - estimate_tokens(_SYSTEM) - 40,
             self.suite.findings,
             f"{text} {remark}",
         )
-        messages = [Message("system", f"{_SYSTEM}\n\n{opening}"), Message("user", clip(listed, _QUESTION_TOKENS))]
+        messages = [Message("system", f"{opening}\n\n{_SYSTEM}"), Message("user", clip(listed, _QUESTION_TOKENS))]
         schema = {
             "type": "object",
             "properties": {"answer": {"type": "string", "enum": options}},
             "required": ["answer"],
         }
-        reply = self.model.chat(messages, max_tokens=_ANSWER_TOKENS, schema=schema, temperature=0)
+        reply = self.model.chat(
+            messages,
+            max_tokens=_ANSWER_TOKENS,
+            schema=schema,
+            temperature=0,
+            on_reading=lambda tokens, seconds: self.emit(ModelReading(tokens, seconds)),
+        )
         self.asked.add(text)
         answer = ""
         with suppress(ValueError, KeyError, TypeError):

@@ -1,6 +1,7 @@
 """One model on one Ollama server. Every call can be stopped at once, and every failure names its remedy."""
 
 from collections.abc import Callable, Coroutine, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Literal, TypeVar
 
 import httpx
@@ -10,8 +11,9 @@ import ollama
 from tui_fuzzer.cancel import CancelToken
 from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.limits import MAX_MODEL_SILENCE_SECONDS
-from tui_fuzzer.llm.budget import request_tokens
+from tui_fuzzer.llm.budget import estimate_tokens, request_tokens
 from tui_fuzzer.llm.messages import Message, Reply, Tool
+from tui_fuzzer.llm.reading import Reading
 from tui_fuzzer.llm.stream import ReplyStream
 from tui_fuzzer.results import Tokens
 from tui_fuzzer.text import one_line, shorten
@@ -20,6 +22,11 @@ from tui_fuzzer.toolchain.waiting import wait_for
 
 T = TypeVar("T")
 
+_IN_THE_STREAM = -1
+"""The status that the ollama library gives an error which came in the middle of a reply."""
+_THINKING_TOKENS = 1_024
+_FEWEST_TIMED_TOKENS = 100
+_TIMED_TEXT = "Adds the amount to what the caller holds: function deposit(uint amount) external { total += amount; }"
 _RESTART = "Check that Ollama is running (`tui-fuzzer doctor`), then continue with `tui-fuzzer resume`."
 
 
@@ -27,8 +34,12 @@ class ToolsUnsupported(FuzzerError):
     """The server refuses tools for this model."""
 
 
-class UnreadableToolCall(FuzzerError):
-    """The server gave up on parsing the model's tool call. The next request may well succeed."""
+class ReplyLost(FuzzerError):
+    """The server gave up on one reply. The next request may well succeed.
+
+    Each model family has its own parser of tool calls and its own words for one that it cannot read, so this goes by
+    the status and not by the words.
+    """
 
 
 class Model:
@@ -50,9 +61,13 @@ class Model:
             "Ollama's cloud" if name.endswith((":cloud", "-cloud")) else None
         )
         """Where the server passes prompts on to, if it does."""
-        # Thinking would use up the reply's tokens. gpt-oss cannot switch it off.
-        least_thinking: Literal["low", False] = "low" if architecture == "gptoss" else False
+        # Thinking is slow, so we ask for the least. gpt-oss cannot switch it off, and some others think regardless.
+        least_thinking: Literal["low", False] = "low" if architecture in ("gptoss", "gpt-oss") else False
         self._think = least_thinking if "thinking" in capabilities else None
+        self._thinking_tokens = min(_THINKING_TOKENS, self.num_ctx // 8) if "thinking" in capabilities else 0
+        self.window = self.num_ctx - self._thinking_tokens
+        """The tokens that a prompt and its reply may have together."""
+        self._reading = Reading(httpx.URL(url).host, name)
 
     def load(self) -> None:
         """Have the server load the model now, so that the first request need not wait for that."""
@@ -67,15 +82,27 @@ class Model:
         schema: Mapping[str, Any] | None = None,
         temperature: float | None = None,
         on_text: Callable[[str], None] | None = None,
+        on_reading: Callable[[int, float | None], object] | None = None,
     ) -> Reply:
-        """`on_text` gets each new piece of text. The prompt and `max_tokens` together must fit `num_ctx`."""
+        """`on_reading` is told how many tokens the server has to read first, and how many seconds that may take.
+
+        `on_text` gets each new piece of text. The prompt and `max_tokens` together must fit `window`.
+        """
         size = request_tokens(messages, tools)
-        if size + max_tokens > self.num_ctx:
+        if size + max_tokens > self.window:
             raise FuzzerError(
-                f"The prompt needs about {size + max_tokens:,} tokens, and {self.name} has room for {self.num_ctx:,}.",
+                f"The prompt needs about {size + max_tokens:,} tokens, and {self.name} has room for {self.window:,}.",
                 "Raise --num-ctx, narrow the run with --function, or use a model with a larger context.",
             )
-        options = {"num_ctx": self.num_ctx, "num_predict": max_tokens, "seed": self._seed, "temperature": temperature}
+        reading, unread = self._reading, self._reading.unread(messages, tools)
+        if on_reading:
+            if not (reading.pace or reading.has_begun or self.cloud):
+                # Whatever goes wrong here will go wrong again on the request itself, and be reported then.
+                with suppress(FuzzerError):
+                    self._wait(self._time_reading())
+            on_reading(unread, unread / reading.pace if reading.pace else None)
+        longest = max_tokens + self._thinking_tokens
+        options = {"num_ctx": self.num_ctx, "num_predict": longest, "seed": self._seed, "temperature": temperature}
         request = {
             "messages": [_as_ollama(message) for message in messages],
             "tools": [tool.declaration() for tool in tools],
@@ -85,7 +112,16 @@ class Model:
         }
         reply = self._wait(self._chat(request, ReplyStream(size), on_text))
         self.tokens = Tokens(self.tokens.prompt + reply.tokens.prompt, self.tokens.output + reply.tokens.output)
+        if reading.has_begun and unread >= _FEWEST_TIMED_TOKENS:
+            reading.note_pace(unread, reply.reading_seconds)
+        reading.note_read(messages, tools, reply.text)
         return reply
+
+    async def _time_reading(self) -> None:
+        async with ollama.AsyncClient(self._url, **connection(MAX_MODEL_SILENCE_SECONDS)) as client:
+            options = {"num_ctx": self.num_ctx, "num_predict": 1}
+            answer = await client.generate(self.name, _TIMED_TEXT, raw=True, options=options)
+        self._reading.note_pace(estimate_tokens(_TIMED_TEXT), (answer.prompt_eval_duration or 0) / 1e9)
 
     async def _show(self) -> dict[str, Any]:
         # The ollama library drops `remote_host` from this answer, and only that shows a cloud model under an alias.
@@ -108,8 +144,8 @@ class Model:
                     on_text(new)
                     shown += len(new)
                 if stream.ended:
-                    return stream.reply()
-        raise httpx.ReadError("the reply has no end")
+                    break
+        return stream.reply()
 
     def _wait(self, work: Coroutine[Any, Any, T]) -> T:
         try:
@@ -134,15 +170,14 @@ class Model:
         cause = f"{server} could not run {self.name}: {words or f'HTTP {error.status_code}'}"
         if "does not support tools" in words:
             return ToolsUnsupported(f"{self.name} cannot call tools.", "Use --mode claims, or another model.")
-        if "parsing tool call" in words or "XML syntax error" in words:
-            return UnreadableToolCall(cause, "Use --mode claims, or another model.")
         if error.status_code == httpx.codes.NOT_FOUND:
             return FuzzerError(cause, f"Fetch it with `tui-fuzzer setup --model {self.name}`, or name another model.")
         if error.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
             return FuzzerError(cause, "Sign in with `ollama signin`, or use a local model.")
         if "memory" in words:
             return FuzzerError(cause, "Free some memory, lower --num-ctx, or use a smaller model.")
-        return FuzzerError(cause, "Ollama's log may say more. Then continue with `tui-fuzzer resume`.")
+        kind = ReplyLost if error.status_code in (_IN_THE_STREAM, httpx.codes.INTERNAL_SERVER_ERROR) else FuzzerError
+        return kind(cause, "Ollama's log may say more. Then continue with `tui-fuzzer resume`.")
 
 
 def _as_ollama(message: Message) -> dict[str, object]:

@@ -6,6 +6,8 @@ from typing import Literal
 
 from tui_fuzzer.results import Tokens
 
+Schema = Mapping[str, object]
+
 
 @dataclass(frozen=True)
 class ToolCall:
@@ -25,14 +27,23 @@ class Message:
 class Tool:
     name: str
     description: str
-    parameters: Mapping[str, str] = field(default_factory=dict)
-    """The description of each parameter, by name. All are required strings."""
+    parameters: tuple[str, ...] = ()
+    """All are required strings."""
 
     def declaration(self) -> dict[str, object]:
-        properties = {name: {"type": "string", "description": text} for name, text in self.parameters.items()}
-        parameters = {"type": "object", "required": list(properties), "properties": properties}
-        function = {"name": self.name, "description": self.description, "parameters": parameters}
+        function = {"name": self.name, "description": self.description, "parameters": self._arguments()}
         return {"type": "function", "function": function}
+
+    def call_schema(self) -> Schema:
+        return object_schema({"name": {"const": self.name}, "arguments": self._arguments()})
+
+    def _arguments(self) -> Schema:
+        return object_schema({name: {"type": "string"} for name in self.parameters})
+
+
+def object_schema(properties: Mapping[str, Schema]) -> Schema:
+    """A model that is held to it gives all of `properties`, in this order."""
+    return {"type": "object", "required": list(properties), "properties": properties, "additionalProperties": False}
 
 
 Cut = Literal["length", "repetition"]
@@ -48,3 +59,5 @@ class Reply:
     tokens_per_second: float
     cut: Cut | None = None
     """Why the reply ended before the model was done."""
+    reading_seconds: float = 0
+    """How long the server took over the prompt, if it says."""

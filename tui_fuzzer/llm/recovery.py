@@ -16,6 +16,7 @@ from tui_fuzzer.llm.recovery_solidity import (
     merged,
     tidied,
     unescaped,
+    whole_functions,
 )
 from tui_fuzzer.llm.tools import READ, RUN, TOOLS, WRITE
 from tui_fuzzer.text import one_line, shorten
@@ -49,7 +50,7 @@ _PACKAGING = re.compile(
     rf"(?:(?:```\w*|</?tool_calls?>|\[TOOL_CALLS\])\s*){{0,3}}{_HOLE}(?:[\s,;`\]{_HOLE}]|</?tool_calls?>)*"
 )
 
-_CUT_OFF = "Your reply was cut off, so nothing was written. Send one short test function."
+_CUT_OFF = "Your reply was cut off, so what it left unfinished was not written. Send one short test function."
 _UNREADABLE = 'Your tool call could not be read. Send {"name": ..., "arguments": {...}}, or a ```solidity block.'
 
 
@@ -86,7 +87,10 @@ def recover(reply: Reply) -> Recovered:
     calls = [each for each in checked if isinstance(each, ToolCall)]
     malformed = next((each for each in checked if isinstance(each, str)), None)
     if reply.cut and (malformed or not calls or any(call.name == WRITE for call in calls)):
-        calls, malformed = [call for call in calls if call.name == READ], _CUT_OFF
+        whole = whole_functions(draft_so_far(text) or "")
+        calls = [call for call in calls if call.name == READ]
+        calls += [ToolCall(WRITE, {"content": whole})] if is_test(whole) else []
+        malformed = _CUT_OFF
     distinct = tuple(call for index, call in enumerate(calls) if calls[index - 1 : index] != [call])
     return Recovered(re.sub(r"\n\s*\n", "\n\n", prose).strip(), distinct, malformed)
 

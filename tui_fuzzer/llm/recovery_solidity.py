@@ -29,6 +29,17 @@ def is_complete(source: str) -> bool:
     return texts.count("{") <= texts.count("}") and texts.count("(") <= texts.count(")")
 
 
+def whole_functions(source: str) -> str:
+    """Text that was cut off, up to the end of its last finished function, and with its contract closed."""
+    tokens = tokenize(source)
+    finished = (span for span in function_spans(tokens) if tokens[span.stop - 1].text == "}")
+    ends = [span.stop for span in finished if is_complete(source[tokens[span.start].start : tokens[span.stop - 1].end])]
+    if not ends:
+        return ""
+    texts = [token.text for token in tokens[: ends[-1]]]
+    return source[: tokens[ends[-1] - 1].end] + "\n}" * (texts.count("{") - texts.count("}"))
+
+
 def bare_end(text: str, start: int) -> int:
     """Where Solidity that has no fence around it gives way to prose."""
     depth, importing = 0, False

@@ -54,6 +54,10 @@ class ReplyStream:
             self._cut = "repetition" if is_repeating(self._everything) else None
 
     def reply(self) -> Reply:
+        # Ollama closes the stream with no last piece once a token has come about thirty times in a row.
+        cut = self._cut if self.ended else "repetition"
+        # Some templates open the thinking themselves, so that the reply shows only where it ends.
+        text = self.text.rpartition("</think>")[2].lstrip() if "</think>" in self.text else self.text
         if self._last:
             tokens = Tokens(self._last.prompt_eval_count or 0, self._last.eval_count or 0)
         else:
@@ -61,4 +65,5 @@ class ReplyStream:
             tokens = Tokens(self._estimated_prompt, estimate_tokens(self._everything))
         nanoseconds = self._last and self._last.eval_duration
         seconds = nanoseconds / 1e9 if nanoseconds else time.monotonic() - (self._started or 0)
-        return Reply(self.text, tuple(self._calls), tokens, tokens.output / max(seconds, 1e-3), self._cut)
+        reading = (self._last.prompt_eval_duration or 0) / 1e9 if self._last else 0
+        return Reply(text, tuple(self._calls), tokens, tokens.output / max(seconds, 1e-3), cut, reading)

@@ -5,11 +5,9 @@ from dataclasses import dataclass, field
 
 from tui_fuzzer import events
 from tui_fuzzer.agent.conversation import Conversation
-from tui_fuzzer.agent.loop import Habits
+from tui_fuzzer.agent.habits import Habits
 from tui_fuzzer.claims.rounds import QUESTION
-from tui_fuzzer.llm.tools import WRITE
 from tui_fuzzer.results import Property, Tokens
-from tui_fuzzer.suite.fingerprint import fingerprint
 
 RULE_PREFIX = "rule:"
 
@@ -54,9 +52,7 @@ class Progress:
             match event:
                 case events.MessageRecorded():
                     self.conversation.restore(event)
-                    self.habits.writes |= {
-                        fingerprint(str(each.get("content"))) for name, each in event.tool_calls if name == WRITE
-                    }
+                    self.habits.recall(self.conversation.messages[-1])
                 case events.SteeringChanged():
                     self.pending = dict(event.pending)
                 case events.TestFileChanged() if self.versions[-1:] != [event.text]:

@@ -33,9 +33,12 @@ class Proposer:
         self._emit = emit
         self._rule_tests: dict[str, str] = {}
         contract = suite.judge.harness.deployment.deployed
-        self._briefing = Briefing(contract, progress.rules, progress.steering, suite.judge.effort.focus, self._say_cut)
+        may_use_tools, focus = connection.model.has_tools and mode != "claims", suite.judge.effort.focus
+        self._briefing = Briefing(
+            contract, progress.rules, progress.steering, focus, self._say_cut, shows_bodies=not may_use_tools
+        )
         has_given_up = mode == "auto" and progress.has_moved_to_claims
-        self._use(tools=connection.model.has_tools and mode != "claims" and not has_given_up)
+        self._use(tools=may_use_tools and not has_given_up)
         if not connection.model.has_tools and mode != "claims":
             emit(Notice(f"{connection.model.name} cannot call tools, so it is asked multiple-choice questions."))
 
@@ -94,7 +97,7 @@ class Proposer:
                 self._rule_tests[f"testFuzz_rule{number}"] = rule
                 self._loop.tell(prompts.rule_request(rule, f"testFuzz_rule{number}"))
         if remarks:
-            self._loop.tell(
+            self._loop.direct(
                 "\n".join([*remarks, "Write a property that fails on such a change, and holds on the real code."])
             )
 
@@ -106,7 +109,7 @@ class Proposer:
         for text in self._inbox.deliver():
             self.ask_more()
             if self._uses_tools:
-                self._loop.tell(text)
+                self._loop.direct(text)
             elif text in self._progress.steering and self._rounds.can_express(text):
                 self._progress.rules.append(text)
 

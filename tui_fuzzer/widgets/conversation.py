@@ -55,6 +55,8 @@ class Conversation(Pane):
                 yield _entry(mark, style, plain(event.text, "" if event.level == "info" else style))
             case events.TurnStarted():
                 yield Block(plain(f"── turn {event.turn} ──", QUIET))
+            case events.ModelReading() if event.is_long:
+                yield _entry("·", QUIET, plain(event.words, QUIET))
             case events.ReplyFinished() if event.text.strip():
                 yield _entry("●", ACCENT, plain(event.text.strip()))
             case events.ToolCalled():

@@ -9,8 +9,17 @@ from msgspec.structs import replace
 from tui_fuzzer import events
 from tui_fuzzer.results import CallCount, MutationScore, Property, Report
 from tui_fuzzer.settings import Settings
+from tui_fuzzer.text import rough_duration
 
 _KEPT_VERSIONS = 200
+_ENDS_READING = (
+    events.ReplyChunk,
+    events.DraftStreamed,
+    events.ReplyFinished,
+    events.PhaseChanged,
+    events.RunStarted,
+    events.RunEnded,
+)
 
 
 @dataclass
@@ -29,6 +38,9 @@ class RunState:
     pending: dict[int, str] = field(default_factory=dict)
     score: MutationScore | None = None
     report: Report | None = None
+    reading: events.ModelReading | None = None
+    """Set from a request until the first of its reply."""
+    _reading_since: float = 0
     _seconds: float = 0
     _busy_since: float | None = None
 
@@ -41,8 +53,22 @@ class RunState:
         """Time spent waiting for the user does not count."""
         return self._seconds + (0 if self._busy_since is None else monotonic() - self._busy_since)
 
+    @property
+    def activity(self) -> str:
+        """The phase, or what it is waiting for."""
+        if not self.reading:
+            return self.phase
+        if self.reading.seconds is None:
+            return "model reading"
+        left = self.reading.seconds - (monotonic() - self._reading_since)
+        return f"model reading, about {rough_duration(left)} left" if left > 0 else "model reading, nearly done"
+
     def apply(self, event: events.Event) -> None:
+        if isinstance(event, _ENDS_READING):
+            self.reading = None
         match event:
+            case events.ModelReading():
+                self.reading, self._reading_since = event, monotonic()
             case events.RunStarted():
                 self.settings, self.root, self.pending, self.score = event.settings, Path(event.root), {}, None
                 self._enter("starting")

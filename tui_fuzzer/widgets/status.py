@@ -47,7 +47,7 @@ class StatusLine(Widget):
             return plain(f"■ {state.report.outcome}", f"bold {marks.OUTCOME_STYLES[state.report.outcome]}")
         if state.paused:
             return plain("‖ paused" if state.phase in (PAUSED, IDLE) else "‖ pausing", f"bold {DOUBTFUL}")
-        return plain(shorten(f"● {one_line(state.phase)}", max(room, _SHORTEST_NAME)), f"bold {ACCENT}")
+        return plain(shorten(f"● {one_line(state.activity)}", max(room, _SHORTEST_NAME)), f"bold {ACCENT}")
 
     def _surroundings(self) -> Content:
         """The model's name gives way first, so that the warning and the sandbox are never cut off."""
