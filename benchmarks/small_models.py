@@ -15,16 +15,13 @@ import os
 import re
 import subprocess
 import sys
-import threading
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
 from pathlib import Path
 
-import httpx
 import ollama
 
 from benchmarks.projects import CORPUS, case_project, read_case
+from benchmarks.relay import recording
 from benchmarks.results import Results, fuzz, named
 from tui_fuzzer.cancel import CancelToken
 from tui_fuzzer.toolchain.forge import find_forge
@@ -41,31 +38,6 @@ SOUND = INTENT + [case for case in CASES if case not in INTENT][5:7]
 SEED = 1
 
 
-@contextmanager
-def recording(url, prompts):
-    """A relay on loopback that notes each prompt, since Ollama does not say what it had cached."""
-
-    class Relay(BaseHTTPRequestHandler):
-        def relay(self):
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            if messages := body and json.loads(body).get("messages"):
-                prompts.append("\n".join(message["content"] for message in messages))
-            answer = httpx.request(self.command, url + self.path, content=body, timeout=None, trust_env=False)
-            self.send_response(answer.status_code)
-            self.end_headers()
-            self.wfile.write(answer.content)
-
-        do_GET = do_POST = relay
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Relay) as relay:
-        threading.Thread(target=relay.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{relay.server_port}"
-        relay.shutdown()
-
-
 class Benchmark:
     def __init__(self, server, model, only):
         self.server, self.model, self.only = server, model, only
@@ -76,28 +48,39 @@ class Benchmark:
             yield case.name, self.results.once(f"{part}-{case.name}", lambda case=case: measure(case))
 
     def run(self, key, case, variant, *arguments, command=()):
-        root, prompts = self.results.project(f"{key}-{case.name}"), []
-        with recording(self.server.url, prompts) as host:
+        root, exchanges = self.results.project(f"{key}-{case.name}"), []
+        with recording(self.server.url, exchanges) as host:
             options = ["--model", self.model, "--host", host, "--seed", SEED, *arguments]
             report = fuzz(root, *command, case_project(root, case, variant), *options)
+        prompts = [each["prompt"] for each in exchanges]
         shared = sum(len(os.path.commonprefix(pair)) for pair in pairwise(prompts))  # noqa: RUF071
-        return report | {"root": str(root), "prompt_text": sum(map(len, prompts)), "shared_text": shared}
+        return report | {
+            "root": str(root),
+            "prompt_text": sum(map(len, prompts)),
+            "shared_text": shared,
+            "exchanges": exchanges,
+        }
+
+    def with_mutants(self, report):
+        arguments = ["mutate", report["target"], "--no-builtins", "--model", "none", "--seed", SEED]
+        return report | {"mutants": fuzz(Path(report["root"]), *arguments)["mutants"]}
+
+    def run_parts(self, parts):
+        for part in parts:
+            print(f"\n{part}")
+            getattr(self, part)()
 
     def sound(self):
         def measure(case):
-            report = self.run("sound", case, "sound", "--no-builtins")
-            mutated = fuzz(
-                Path(report["root"]), "mutate", report["target"], "--no-builtins", "--model", "none", "--seed", SEED
-            )
-            return report | {"mutants": mutated["mutants"]}
+            return self.with_mutants(self.run("sound", case, "sound", "--no-builtins"))
 
         reports = []
         for name, report in self.each("sound", SOUND, measure):
             reports.append(report)
             held, score = len(named(report, "holds")), report["mutants"]
-            figures = f"{held:2} hold, {_killers(report):2} kill; {score['killed']}/{score['total']} mutants"
+            figures = f"{held:2} hold, {killers(report):2} kill; {score['killed']}/{score['total']} mutants"
             print(f"{name:22} {report['outcome']:14} {figures}; {report['seconds']:.0f} s", flush=True)
-        useful = sum(_killers(each) >= 3 for each in reports)
+        useful = sum(killers(each) >= 3 for each in reports)
         accused = sum(each["outcome"] == "counterexample" for each in reports)
         kept = sum(len(named(each, "holds")) for each in reports)
         tokens = sum(each["tokens"]["output"] for each in reports) / max(kept, 1)
@@ -106,29 +89,24 @@ class Benchmark:
         print(f"{tokens:.0f} output tokens per kept property; {min(shared):.0%} to {max(shared):.0%} of prompts resent")
 
     def plain(self):
-        model = self._with_tools()
-
-        def measure(case):
-            root = self.results.project(f"plain-{case.name}")
-            target = case_project(root, case, "sound")
-            subprocess.run(
-                [sys.executable, "-m", "tui_fuzzer", "skeleton", target, "--no-builtins"],
-                cwd=root,
-                capture_output=True,
-                check=True,
-            )
-            with Compilers(CancelToken()) as compilers:
-                env = os.environ | {
-                    "PATH": f"{find_forge().parent}{os.pathsep}{os.environ['PATH']}",
-                    "OLLAMA_HOST": self.server.url,
-                    "FOUNDRY_SOLC": str(compilers.executable(SOLC_VERSION)),
-                    "FOUNDRY_OFFLINE": "true",
-                }
-                command = [sys.executable, BASELINE / "plain_loop.py", target, "--model", model, "--seed", str(SEED)]
-                return json.loads(subprocess.run(command, cwd=root, env=env, capture_output=True, check=True).stdout)
-
-        for name, figures in self.each("plain", SOUND, measure):
+        for name, figures in self.each("plain", SOUND, self.plain_loop):
             print(f"{name:22} {figures}", flush=True)
+
+    def plain_loop(self, case, turns=12):
+        root = self.results.project(f"plain-{case.name}")
+        target = case_project(root, case, "sound")
+        skeleton = [sys.executable, "-m", "tui_fuzzer", "skeleton", target, "--no-builtins"]
+        subprocess.run(skeleton, cwd=root, capture_output=True, check=True)
+        with Compilers(CancelToken()) as compilers:
+            env = os.environ | {
+                "PATH": f"{find_forge().parent}{os.pathsep}{os.environ['PATH']}",
+                "OLLAMA_HOST": self.server.url,
+                "FOUNDRY_SOLC": str(compilers.executable(SOLC_VERSION)),
+                "FOUNDRY_OFFLINE": "true",
+            }
+            options = ["--model", self._with_tools(), "--seed", str(SEED), "--turns", str(turns)]
+            command = [sys.executable, BASELINE / "plain_loop.py", target, *options]
+            return json.loads(subprocess.run(command, cwd=root, env=env, capture_output=True, check=True).stdout)
 
     def rules(self):
         def measure(case):
@@ -174,7 +152,7 @@ class Benchmark:
         return "tui-fuzzer-baseline"
 
 
-def _killers(report):
+def killers(report):
     """How many properties hold and kill a mutant. Two that kill just the same ones count as one."""
     kills = (report["mutants"]["kills"].get(name) for name in named(report, "holds"))
     return len({json.dumps(mutants) for mutants in kills if mutants})
@@ -191,10 +169,7 @@ def main():
     parser.add_argument("--only", nargs="+")
     options = parser.parse_args()
     with open_server(None, CancelToken()) as server:
-        benchmark = Benchmark(server, options.model, options.only)
-        for part in options.parts:
-            print(f"\n{part}")
-            getattr(benchmark, part)()
+        Benchmark(server, options.model, options.only).run_parts(options.parts)
 
 
 if __name__ == "__main__":
