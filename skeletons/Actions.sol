@@ -76,6 +76,10 @@ abstract contract FuzzActions is FuzzValues {
         return _signatures;
     }
 
+    function lastCallResult() external view returns (bytes memory) {
+        return lastResult;
+    }
+
     /// What an invariant campaign calls.
     function randomCall(uint256 seed) public {
         if (_signatures.length == 0) return;
@@ -160,8 +164,7 @@ abstract contract FuzzActions is FuzzValues {
         uint256[] memory before = holdings(call.caller);
         if (call.reentry.length > 0) FuzzReceiver(payable(receiver)).arm(targetAddress, call.reentry);
         bytes memory result;
-        vm.prank(call.caller, call.caller);
-        (ok, result) = targetAddress.call{value: call.value, gas: 30_000_000}(data);
+        (ok, result) = sendToTarget(call.caller, call.value, data);
         lastResult = result;
         if (call.reentry.length > 0) FuzzReceiver(payable(receiver)).arm(targetAddress, "");
         if (!ok) return false;
@@ -172,6 +175,15 @@ abstract contract FuzzActions is FuzzValues {
         if (call.caller == stranger) strangerCalls++;
         else if (strangerCalls > 0) strangerWaited = true;
         _account(call.caller, before);
+    }
+
+    function sendToTarget(address caller, uint256 value, bytes memory data)
+        internal
+        virtual
+        returns (bool ok, bytes memory result)
+    {
+        vm.prank(caller, caller);
+        return targetAddress.call{value: value, gas: 30_000_000}(data);
     }
 
     function passTime(uint256 duration) public {

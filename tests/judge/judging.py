@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from benchmarks.projects import install_forge_std, npm_package
 from tests.support.projects import opened
 from tui_fuzzer.harness.generate import generate_harness
-from tui_fuzzer.judge.backing import Standing
+from tui_fuzzer.judge.backing import Standing, Tenure
 from tui_fuzzer.judge.examination import Effort
 from tui_fuzzer.judge.judge import Judge
 from tui_fuzzer.judge.survey import Survey
@@ -19,12 +19,22 @@ def judging(root, target, compilers, builtins=False):
         yield Judge(workspace, harness, Effort(runs=32, seed=1), root.resolve() / ".tui-fuzzer/runs/1")
 
 
-def judged(judge, path, text, standing_of=lambda _: Standing.PROPOSED):
+def judged(judge, path, text, standing_of=lambda _: Standing.PROPOSED, tenure_of=lambda _: Tenure.FRESH):
     survey = judge.survey(path, text)
     assert isinstance(survey, Survey), survey
     scratch, errors = judge.compile(survey)
     assert not errors
-    return judge.examine(scratch, survey, survey.testables, standing_of).judged
+    return judge.examine(scratch, survey, survey.testables, standing_of, tenure_of=tenure_of).judged
+
+
+def judged_builtins(judge):
+    survey = judge.survey(judge.harness.builtins_path, judge.harness.files[judge.harness.builtins_path])
+    scratch, errors = judge.compile(survey)
+    assert not errors
+    testables = [each for each in survey.testables if not each.is_restatement]
+    return judge.examine(
+        scratch, survey, testables, lambda each: Standing.UNSURE if each.is_guess else Standing.CERTAIN, True
+    )
 
 
 def add_forge_std(root, version):

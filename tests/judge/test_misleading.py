@@ -1,6 +1,6 @@
 """Tests that forge alone would misjudge. In cases/, a comment before each says what it must come to:
 
-// expect STATUS [as STANDING] [on Handler.function][: words of the evidence or the story]
+// expect STATUS [as STANDING] [of TENURE] [on Handler.function][: words of the evidence or the story]
 """
 
 import re
@@ -13,14 +13,23 @@ import pytest
 from benchmarks.projects import make_project
 from tests.judge.judging import add_forge_std, judged, judging
 from tui_fuzzer.cancel import CancelToken
-from tui_fuzzer.judge.backing import Standing
+from tui_fuzzer.judge.backing import Standing, Tenure
 from tui_fuzzer.toolchain.forge import fetch_forge
 
 FOLDER = Path(__file__).parent / "cases"
 EXPECTATION = re.compile(
-    r"// expect (\w+)(?: as (\w+))?(?: on ([\w.]+))?(?:: (.*))?$(?=(?:\s*//.*)*\s*(?:abstract )?\w+ (\w+))", re.M
+    r"// expect (\w+)(?: as (\w+))?(?: of (\w+))?(?: on ([\w.]+))?(?:: (.*))?$"
+    r"(?=(?:\s*//.*)*\s*(?:abstract )?\w+ (\w+))",
+    re.M,
 )
-QUICK = [("plain", None), ("stateful", None), ("copy", None), ("forge_std", "1.2.0")]
+QUICK = [
+    ("plain", None),
+    ("stateful", None),
+    ("copy", None),
+    ("tenure", None),
+    ("caught", None),
+    ("forge_std", "1.2.0"),
+]
 FILES = [*QUICK, ("forge_std", "1.9.7")]
 
 
@@ -28,6 +37,7 @@ FILES = [*QUICK, ("forge_std", "1.9.7")]
 class Case:
     status: str
     standing: str
+    tenure: str
     handler_function: str
     words: str
     name: str
@@ -45,7 +55,6 @@ def cases_in(file):
 def verdicts(tmp_path_factory, compilers):
     """Judges each file once for each forge."""
 
-    @cache
     def of(file, library, forge_version):
         root = make_project(tmp_path_factory.mktemp(file), {"src/Bank.sol": (FOLDER / "Bank.sol").read_text()})
         text = (FOLDER / f"{file}.sol").read_text()
@@ -56,12 +65,28 @@ def verdicts(tmp_path_factory, compilers):
         def standing_of(testable):
             return Standing(next((each.standing for each in cases if each.covers(testable)), "") or "proposed")
 
+        def tenure_of(testable):
+            return Tenure(next((each.tenure for each in cases if each.covers(testable)), "") or "fresh")
+
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("TUI_FUZZER_FORGE", str(fetch_forge(CancelToken(), version=forge_version)))
             with judging(root, "src/Bank.sol", compilers) as judge:
-                return judged(judge, "test/Cases.t.sol", text, standing_of)
+                return judged(judge, "test/Cases.t.sol", text, standing_of, tenure_of)
 
-    return of
+    @cache
+    def tried_once(*arguments):
+        """Or each case of a file that does not compile would compile it again."""
+        try:
+            return of(*arguments)
+        except Exception as error:
+            return error
+
+    def results(*arguments):
+        if isinstance(found := tried_once(*arguments), Exception):
+            raise found
+        return found
+
+    return results
 
 
 def mismatch(case, results):
@@ -70,7 +95,8 @@ def mismatch(case, results):
         return f"{case.name}: no verdict"
     said = " ".join([found.verdict.evidence, *found.verdict.story])
     is_right = found.verdict.status == case.status and case.words.lower() in said.lower()
-    is_proven = bool(found.reproduction) == found.verdict.status.failed
+    has_no_calls = len(found.verdict.story) == 1 and not found.verdict.failure
+    is_proven = bool(found.reproduction) == (found.verdict.status.failed and not has_no_calls)
     return "" if is_right and is_proven else f"{case.name} {case.handler_function}: {found.verdict.status}: {said}"
 
 

@@ -8,15 +8,15 @@ from typing import Any
 from eth_abi.abi import decode, encode
 from eth_abi.grammar import TupleType, parse
 
-from tui_fuzzer.foundry.traces import Frame
 from tui_fuzzer.harness.model import Harness
+from tui_fuzzer.judge.artifacts import Artifacts
 from tui_fuzzer.judge.driver import Driver
 from tui_fuzzer.judge.steps import SUBJECT, Step, types_in
 from tui_fuzzer.judge.survey import Survey
 from tui_fuzzer.judge.wording import PLAIN_ACCOUNTS
 from tui_fuzzer.solidity.abi import AbiFunction, selector_of
 from tui_fuzzer.solidity.contract import Contract
-from tui_fuzzer.solidity.members import TEST_PREFIXES
+from tui_fuzzer.solidity.members import TEST_PREFIXES, without_comments
 
 _QUESTIONS = {
     "actionSignatures()": "string[]",
@@ -56,10 +56,10 @@ def discover(driver: Driver, survey: Survey, contract: Contract, harness: Harnes
     """Ask the deployed test what forge would ask it."""
     aims = r"\b(target|exclude)(Contract|Selector|Sender)\("
     if survey.inherits_handler(contract) and not re.search(aims, survey.program.sources[survey.path]):
-        source = survey.program.sources[harness.handler_path]
+        source = "\n".join(without_comments(survey.program.sources[path]) for path in harness.handler_paths)
         signatures = re.findall(r'^\s*addAction\(\s*"([^"]+)"', source, re.MULTILINE)
         if len(signatures) == len(re.findall(r"\baddAction\(", source)) and not re.search(aims, source):
-            return Actions(tuple(signatures))
+            return Actions(tuple(dict.fromkeys(signatures)))
     (replay,) = driver.replay([[Step.on_subject(signature) for signature in _QUESTIONS]], traced=True)
     if not (replay.deployed and replay.trace):
         return Actions()
@@ -70,13 +70,13 @@ def discover(driver: Driver, survey: Survey, contract: Contract, harness: Harnes
         else ()
         for signature, kind in _QUESTIONS.items()
     }
-    created = {SUBJECT: contract, **dict(_created(driver, survey, replay.trace))}
+    created = {SUBJECT: contract, **Artifacts(driver.scratch, survey, harness).created_in(replay.trace)}
     foreign = tuple(_aimed_at(answers, created))
     drives_others = {
         each.address for each in foreign if each.contract.path in survey.own_files and _calls_out(each.contract)
     }
     senders = tuple(each.lower() for each in answers["targetSenders()"]) or Actions.senders
-    return Actions(tuple(answers["actionSignatures()"]), foreign, senders, frozenset(drives_others))
+    return Actions(tuple(dict.fromkeys(answers["actionSignatures()"])), foreign, senders, frozenset(drives_others))
 
 
 def _calls_out(contract: Contract) -> bool:
@@ -106,21 +106,6 @@ def _aimed_at(answers: Mapping[str, Any], created: Mapping[str, Contract]) -> It
                     yield Foreign(address, created[address], abi)
 
 
-def _created(driver: Driver, survey: Survey, trace: Frame) -> Iterator[tuple[str, Contract]]:
-    """Creation code is its artifact's, then the arguments. A linked library's address fills a placeholder."""
-    creations = [frame for frame in trace.walk() if frame.kind.startswith("CREATE") and frame.success]
-    for path in survey.program.sources:
-        for contract in survey.build.contracts(path):
-            if contract.kind == "contract":
-                code = driver.scratch.artifact(path, contract.name)["bytecode"]["object"].removeprefix("0x")
-                pieces = [
-                    (piece.start(), piece[0]) for piece in re.finditer(r"(?<![0-9a-f$])[0-9a-f]+(?![0-9a-f$])", code)
-                ]
-                for frame in creations:
-                    if pieces and all(frame.data.hex().startswith(text, start) for start, text in pieces):
-                        yield frame.address, contract
-
-
 def template(abi: AbiFunction) -> tuple[bytes, list[int]]:
     """Calldata with one element in each array, and which of its words the driver is to fill at random."""
     kinds: list[tuple[int, int]] = []
@@ -144,3 +129,19 @@ def template(abi: AbiFunction) -> tuple[bytes, list[int]]:
     words = (int.from_bytes(data[start : start + 32]) - _MARK for start in range(0, len(data), 32))
     slots = [index << 16 | kinds[word][0] << 9 | kinds[word][1] for index, word in enumerate(words) if word >= 0]
     return abi.selector + data, slots
+
+
+def filled(abi: AbiFunction, number: int) -> bytes:
+    """Calldata with as much of `number` as fits in each scalar, and an ordinary account for each address."""
+    data, slots = template(abi)
+    words = bytearray(data[4:])
+    for slot in slots:
+        index, kind, bits = slot >> 16, slot >> 9 & 127, slot & 511
+        fitted = number % 2**bits
+        by_kind = {
+            _KINDS["address"]: int(Actions.senders[0], 16),
+            _KINDS["int"]: fitted % 2 ** (bits - 1),
+            _KINDS["bytes"]: fitted << 256 - bits,
+        }
+        words[32 * index : 32 * index + 32] = by_kind.get(kind, fitted).to_bytes(32)
+    return abi.selector + bytes(words)

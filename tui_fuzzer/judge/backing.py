@@ -38,12 +38,22 @@ class Tenure(StrEnum):
     """The user wrote, edited or confirmed it."""
 
 
+def is_proposal(standing: Standing, tenure: Tenure) -> bool:
+    """Whether the model has just written it."""
+    return tenure is Tenure.FRESH and standing not in (Standing.CERTAIN, Standing.UNSURE)
+
+
 @dataclass(frozen=True)
 class Circumstances:
     observed: Observed
     is_equality: bool
     is_rounding: bool
     is_innocent: bool
+    always_fails: bool = False
+    """Whether it fails on every ordinary call that was tried."""
+    is_revert: bool = False
+    """Whether it fails by something other than an assertion about the target."""
+    is_inferred: bool = False
 
 
 def is_plainly_wrong(standing: Standing, observed: Observed) -> bool:
@@ -51,10 +61,31 @@ def is_plainly_wrong(standing: Standing, observed: Observed) -> bool:
     return standing is Standing.GUESSED and observed.ordinary_passes < max(10, 20 * observed.ordinary_failures)
 
 
-def weigh(standing: Standing, facts: Circumstances) -> tuple[Status, str]:
+def weigh(standing: Standing, tenure: Tenure, facts: Circumstances) -> tuple[Status, str]:
+    if tenure is Tenure.KEPT:
+        return _weigh_kept(standing, facts)
+    if tenure is Tenure.USERS and facts.is_revert:
+        return Status.BROKEN, "It reverts, so plain forge fails it too."
+    return _weigh_assertion(Standing.CERTAIN if tenure is Tenure.USERS else standing, facts)
+
+
+def _weigh_kept(standing: Standing, facts: Circumstances) -> tuple[Status, str]:
+    """A rare failure may only have been missed before. One on every ordinary call is new."""
+    is_backed = standing is Standing.CERTAIN or (facts.always_fails and standing is not Standing.UNSURE)
+    if facts.is_revert:
+        return Status.BROKEN if is_backed else Status.SUSPECT, "It used to hold, and now reverts."
+    status, evidence = _weigh_assertion(standing, facts)
+    if is_backed and status is not Status.BROKEN:
+        return Status.BROKEN, "It used to hold, and now fails for ordinary values."
+    return (status, evidence) if status.failed else (Status.SUSPECT, "It used to hold, and now fails.")
+
+
+def _weigh_assertion(standing: Standing, facts: Circumstances) -> tuple[Status, str]:
     passes, failures = facts.observed.ordinary_passes, facts.observed.ordinary_failures
     if standing is Standing.CERTAIN:
         return Status.BROKEN, "It fails, and the failure replays."
+    if standing is Standing.UNSURE and facts.is_inferred and facts.observed.reached >= _MANY_CALLS:
+        return Status.BROKEN, f"It held after {facts.observed.reached:,} calls, and fails after these."
     if standing is Standing.UNSURE:
         return Status.SUSPECT, "It fails, but the rule is only a guess for this contract."
     excuse = (
@@ -97,7 +128,7 @@ def _weigh_sketch(facts: Circumstances) -> tuple[Status, str]:
     # A wrong formula often holds in a first or empty state, so an equality must hold nearly always.
     if passes < (4 if facts.is_equality else 1) * failures:
         return Status.INVALID, f"Ordinary calls break it ({failures:,} of {total:,}), so the guarantee is wrong."
-    if passes >= _MANY_CALLS and not failures:
+    if passes >= _MANY_CALLS and not (failures or facts.is_rounding or facts.is_innocent):
         return Status.BROKEN, "It holds for ordinary values and fails for these."
     held = f"It held on {passes:,} of {total:,} ordinary calls."
     return Status.SUSPECT, f"The model's own guarantee, which no comment states. {held} Accept it if it is right."

@@ -1,10 +1,12 @@
 """The calls that a test made, from its trace, and who made them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tui_fuzzer.foundry.traces import CHEATCODES, Frame
 from tui_fuzzer.judge.steps import NOBODY, SUBJECT
+from tui_fuzzer.judge.wording import Names
 from tui_fuzzer.solidity.abi import selector_of
 
 CONSOLE = "0x000000000000000000636f6e736f6c652e6c6f67"
@@ -13,6 +15,8 @@ _PRANK = {selector_of(f"prank({types})") for types in ("address", "address,addre
 _START_PRANK = {selector_of(f"startPrank({types})") for types in ("address", "address,address")}
 _STOP_PRANK = selector_of("stopPrank()")
 _LABEL = selector_of("label(address,string)")
+_RESTORING = selector_of("revertToStateAndDelete(uint256)")
+_FAKING = re.compile(r"mock\w+|store|etch|setArbitraryStorage|(?P<from_another>copyStorage|cloneAccount)")
 
 
 @dataclass(frozen=True)
@@ -38,8 +42,40 @@ class Made:
 
 def step_frames(trace: Frame) -> list[Frame]:
     """The driver labels itself between the deployment and the steps."""
-    start = max(index for index, frame in enumerate(trace.children) if frame.data[:4] == _LABEL)
-    return trace.children[start:]
+    labels = [index for index, frame in enumerate(trace.children) if frame.data[:4] == _LABEL]
+    return trace.children[labels[-1] :] if labels else []
+
+
+def calls_of_last_step(trace: Frame) -> list[Frame]:
+    """What the test or its handler called there, cheatcodes included, in order."""
+    steps = [frame for frame in step_frames(trace) if frame.address != CHEATCODES]
+
+    def under(frame: Frame) -> Iterator[Frame]:
+        for child in frame.children:
+            if child.address in (SUBJECT, frame.address):
+                yield from under(child)
+            elif child.address != CONSOLE:
+                yield child
+
+    return list(under(steps[-1])) if steps else []
+
+
+def fakes_in(trace: Frame, names: Names) -> Iterator[tuple[Frame, str]]:
+    """Each cheatcode that made up an account's answers, storage or code, with that account."""
+    for frame in trace.walk():
+        # Transactions.sol puts back what a real call did, in an unbroken row of cheatcodes.
+        is_restoring = False
+        for call in frame.children:
+            name = names.function(call.data)
+            is_restoring = call.address == CHEATCODES and (
+                call.data[:4] == _RESTORING or (is_restoring and name in ("deal", "setNonceUnsafe", "etch", "store"))
+            )
+            found = _FAKING.fullmatch(name) if call.address == CHEATCODES and frame is not trace else None
+            if found and not is_restoring:
+                start = 48 if found["from_another"] else 16
+                # Older test libraries note a failed assertion in forge's own account.
+                if (account := f"0x{call.data[start : start + 20].hex()}") != CHEATCODES:
+                    yield call, account
 
 
 def lasting_prank(trace: Frame) -> str:

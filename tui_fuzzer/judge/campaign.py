@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 from eth_abi.abi import decode, encode
@@ -28,9 +29,11 @@ DEPTH = 20
 _SHARDS = 4
 _CAMPAIGN = (
     "((string,address,bytes,uint256[],uint256)[],(bytes,uint256,uint256)[],(bytes4,uint256,uint256,bool)[],"
-    "address[],address[],uint256,uint256,uint256,bool,bool)"
+    "address[],address[],uint256,uint256,uint256,bool,bool,bool)"
 )
-_TALLY = "(uint256[],uint256[],uint256[],(uint256,uint256,bytes)[],uint256[],uint256[])"
+_TALLY = (
+    "(uint256[],uint256[],uint256[],(uint256,uint256,bytes)[],uint256[],uint256[],(bytes32,uint256,bytes,bytes)[][])"
+)
 _MOMENTS = {"state": 0, "call": 1, "end": 2}
 _ANY_ACTION = 2**32
 
@@ -51,10 +54,26 @@ class Observed:
 
 
 @dataclass(frozen=True)
+class Revert:
+    """One way in which a function reverted."""
+
+    output: bytes
+    count: int
+    encoded_steps: bytes
+
+    @property
+    def steps(self) -> list[Step]:
+        """Calls that end in it."""
+        return _steps(self.encoded_steps, {})
+
+
+@dataclass(frozen=True)
 class Tally:
     checks: list[Observed]
     foreign: list[Observed]
     calls: dict[str, CallCount]
+    reverts: dict[str, list[Revert]]
+    """By signature: failed asserts, and every error before the function's first success."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +84,8 @@ class Campaign:
     focus: str | None = None
     """The name of a function to call most."""
     measures_ordinary: bool = False
+    fails_on_revert: bool = False
+    """Whether any revert of a function that the test itself aims at is a failure."""
 
     def run(self, driver: Driver, runs: int, seed: int) -> Tally:
         shares = [share for shard in range(_SHARDS) if (share := (runs + shard) // _SHARDS)]
@@ -89,11 +110,11 @@ class Campaign:
         ]
         shapes = [self._shape(function) for function in callable_functions(self.study)]
         people = (self.actions.senders, sorted(self.actions.handlers))
-        limits = (seed, runs, DEPTH, self.measures_ordinary, stops_at_failure)
+        limits = (seed, runs, DEPTH, self.measures_ordinary, stops_at_failure, self.fails_on_revert)
         return encode([_CAMPAIGN], [([*picked, *foreign], checks, shapes, *people, *limits)])
 
     def tally(self, results: Sequence[TestResult]) -> Tally:
-        succeeded, reverted, reached, failures, passed, failed = zip(*map(_answer, results), strict=True)
+        succeeded, reverted, reached, failures, passed, failed, reverts = zip(*map(_answer, results), strict=True)
         functions, width = callable_functions(self.study), len(self.actions.signatures)
         counts = zip(functions, _added(succeeded), _added(reverted), strict=True)
         calls = {signature_of(function): CallCount(ok, refused) for function, ok, refused in counts}
@@ -104,17 +125,16 @@ class Campaign:
             seen.append(observed := Observed(count))
             if found := [shard[index] for shard in failures if shard[index][1]]:
                 action, _, data = min(found, key=lambda failure: failure[1])
-                observed.failure = [
-                    Step.from_raw(raw, signatures) for raw in decode(["(address,address,bytes)[]"], data)[0]
-                ]
+                observed.failure = _steps(data, signatures)
                 if index < len(self.checks) and (abi := self.checks[index].abi):
                     observed.failure[-1] = Step.checking(abi)
-                if action < width:
+                if action < width and self.measures_ordinary:
                     observed.ordinary_passes, observed.ordinary_failures = (
                         passes[index * width + action],
                         misses[index * width + action],
                     )
-        return Tally(seen[: len(self.checks)], seen[len(self.checks) + len(self.actions.picked) :], calls)
+        by_function = dict(zip(calls, map(_merged, zip(*reverts, strict=True)), strict=True))
+        return Tally(seen[: len(self.checks)], seen[len(self.checks) + len(self.actions.picked) :], calls, by_function)
 
     def _weight(self, signature: str) -> int:
         """What ends an owner's powers, or only takes a right away, needs few calls."""
@@ -130,6 +150,20 @@ class Campaign:
             sum(1 << index for index, role in enumerate(roles[:64]) if role == kind) for kind in ("amount", "account")
         )
         return selector_of(signature_of(function)), amounts, accounts, function.abi.changes_state
+
+
+def _steps(data: bytes, signatures: dict[bytes, str]) -> list[Step]:
+    return [Step.from_raw(raw, signatures) for raw in decode(["(address,address,bytes)[]"], data)[0]]
+
+
+def _merged(shards: Sequence[Sequence[tuple[bytes, int, bytes, bytes]]]) -> list[Revert]:
+    """The commonest first."""
+    kinds: dict[bytes, Revert] = {}
+    for kind, count, output, steps in chain(*shards):
+        if count:
+            known = kinds.get(kind) or Revert(output, 0, steps)
+            kinds[kind] = replace(known, count=known.count + count)
+    return sorted(kinds.values(), key=lambda each: -each.count)
 
 
 def _added(shards: Sequence[Sequence[int]]) -> list[int]:

@@ -65,7 +65,7 @@ def shaken(source: str, subject: str, harness: Harness) -> str:
     def is_optional(member: Member) -> bool:
         is_code = member.node.type in ("function_definition", "modifier_definition")
         is_private = bool(re.search(r"\bprivate\b", member.text.partition("{")[0]))
-        is_generated = member.contract in (*_LIBRARY, harness.handler_contract) or (
+        is_generated = member.contract in (*_LIBRARY, *harness.handler_contracts) or (
             member.contract == subject and is_private
         )
         return is_code and is_generated and member.name != "setUp"

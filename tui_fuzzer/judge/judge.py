@@ -12,7 +12,7 @@ from tui_fuzzer.foundry.scratch import Scratch
 from tui_fuzzer.foundry.workspace import Workspace
 from tui_fuzzer.harness.model import Harness
 from tui_fuzzer.judge.backing import Standing, Tenure
-from tui_fuzzer.judge.driver import DRIVER_PATH, Driver, driver_source
+from tui_fuzzer.judge.driver import DRIVER_PATH, ISOLATED, Driver, driver_source
 from tui_fuzzer.judge.examination import Effort, Examination
 from tui_fuzzer.judge.investigation import Verdict
 from tui_fuzzer.judge.reproduction import REPLAY_TEST, title_of, write_reproduction
@@ -93,8 +93,11 @@ class Judge:
     ) -> Judgement:
         """With `always_explores` the generated handler makes its calls even if no property needs them."""
         judgement = Judgement()
+        fails_on_revert = self.workspace.project.config.fail_on_revert
         for contract in survey.test_contracts:
-            examination = Examination(scratch, self.harness, survey, contract, self.effort, standing_of)
+            examination = Examination(
+                scratch, self.harness, survey, contract, self.effort, standing_of, tenure_of, fails_on_revert
+            )
             explores = always_explores and survey.inherits_handler(contract) and contract.kind == "contract"
             verdicts = examination.verdicts([each for each in testables if each.contract is contract], explores)
             judgement.judged += [Judged(testable, verdict) for testable, verdict in verdicts]
@@ -134,7 +137,9 @@ class Judge:
         if errors:
             sound = {path: text for path, text in files.items() if path not in {error.file for error in errors}}
             return self._failing(sound) if sound and sound != files else set()
-        results = scratch.test(None, only=[REPLAY_TEST])
+        # The scratch copy ignores the comment with which a reproduction asks for this.
+        is_isolated = any("default.isolate = true" in text for text in files.values())
+        results = scratch.test(None, only=[REPLAY_TEST], env=ISOLATED if is_isolated else {})
         return {
             each.contract.rpartition(":")[0]
             for each in results

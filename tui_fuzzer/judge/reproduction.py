@@ -15,6 +15,7 @@ from tui_fuzzer.solidity.members import contracts_in, members_of, with_member, w
 from tui_fuzzer.solidity.names import capitalised
 from tui_fuzzer.solidity.numbers import spelled
 from tui_fuzzer.solidity.syntax import Edit, apply_edits
+from tui_fuzzer.solidity.transient import uses_transient_storage
 from tui_fuzzer.templates import render
 
 REPLAY_TEST = "test_reproduction"
@@ -53,6 +54,7 @@ def write_reproduction(project: Project, harness: Harness, survey: Survey, testa
         last=_direct(last, signature, variables),
         is_cheatcode_error=failure.output[:4] == CHEATCODE_ERROR,
         output=failure.output,
+        is_isolated=uses_transient_storage(survey.program.sources.values()),
         resumes_prank=failure.leaves_prank,
     )
     subject = next(each for each in contracts_in(source) if each.name == testable.contract.name)

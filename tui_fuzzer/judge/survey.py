@@ -10,7 +10,7 @@ from tui_fuzzer.harness.model import Harness
 from tui_fuzzer.judge.dependence import Dependence, wastes_a_prank
 from tui_fuzzer.judge.probes import instrumented
 from tui_fuzzer.judge.sites import Site, find_sites
-from tui_fuzzer.judge.testable import Form, Testable, has_rule_modifier
+from tui_fuzzer.judge.testable import Defect, Form, Testable, has_rule_modifier
 from tui_fuzzer.solidity.abi import AbiFunction
 from tui_fuzzer.solidity.ast import Node, span, type_string, walk
 from tui_fuzzer.solidity.calls import callee_of, changes_state, is_outward, name_called
@@ -26,13 +26,14 @@ class Survey:
         self.build = build
         self.program = program = build.program(path)
         self._harness = harness
-        self._target_files = set(harness.deployment.target.program.sources)
+        self.test_dir = test_dir
+        self.target_files = set(harness.deployment.target.program.sources)
         shared = re.compile(rf"{re.escape(test_dir)}/fuzz/(stand-ins/)?[^/]+|.*/Setup\.sol")
         self.own_files = [
             each
             for each in program.sources
             if each == path
-            or (each.startswith(f"{test_dir}/") and not shared.fullmatch(each) and each not in self._target_files)
+            or (each.startswith(f"{test_dir}/") and not shared.fullmatch(each) and each not in self.target_files)
         ]
         units = (program.units[each] for each in self.own_files)
         code = (node for unit in units for node in walk(unit, "FunctionDefinition", "ModifierDefinition"))
@@ -52,7 +53,7 @@ class Survey:
 
     @cached_property
     def sites(self) -> dict[int, Site]:
-        dependence = Dependence(self.program, list(self._functions.values()), self._target_files)
+        dependence = Dependence(self.program, list(self._functions.values()), self.target_files)
         tests = ((each, node) for each in self.test_contracts for node in each.members if _is_test(node))
         in_tests = {part["id"] for each, node in tests for part in self.program.reachable(node, each.node)}
         found = (
@@ -118,7 +119,8 @@ class Survey:
         form, about = self._form(contract, node)
         defect = _defect(contract, node, abi)
         if form != "plain" and self.inherits_handler(contract) and self._deploys_its_own:
-            defect = "The random calls go to `target`, so a second deployment would never change. Use `target`."
+            text = "The random calls go to `target`, so a second deployment would never change. Use `target`."
+            defect = defect or Defect(text, "runs")
         # A campaign makes the calls for a stateful property, so the target may be named anywhere in the files.
         scope = reach if form == "plain" else [self.program.units[each] for each in self.own_files]
         touches = any(self._is_target(each) for part in scope for each in walk(part))
@@ -185,7 +187,7 @@ class Survey:
             return (
                 is_interface
                 or declared["name"] in _HANDLER_CALLS
-                or self.program.path_of(declared) in self._target_files
+                or self.program.path_of(declared) in self.target_files
             )
         held = self.program.declaration(declared.get("typeName") or {}) or declared
         bases = self.program.bases(held) if held["nodeType"] == "ContractDefinition" else []
@@ -210,15 +212,15 @@ def _only_gathers(node: Node) -> bool:
     return node["name"].startswith("invariant") and bool(calls) and all(is_test_call)
 
 
-def _defect(contract: Contract, node: Node, abi: AbiFunction | None) -> str:
+def _defect(contract: Contract, node: Node, abi: AbiFunction | None) -> Defect | None:
     if not abi:
-        return "forge runs only public functions. Make it public."
+        return Defect("forge runs only public functions. Make it public.", "skips")
     if contract.kind != "contract":
-        return f"forge skips {contract.name} because it is abstract. Make it a plain contract."
+        return Defect(f"forge skips {contract.name} because it is abstract. Make it a plain contract.", "skips")
     if contract.constructor.abi.inputs:
-        return f"forge skips {contract.name} because its constructor takes arguments. Use setUp()."
+        return Defect(f"forge skips {contract.name} because its constructor takes arguments. Use setUp().", "skips")
     if node["name"].startswith("testFail"):
-        return "forge no longer runs testFail. Put vm.expectRevert() before the call that must revert."
+        return Defect("forge no longer runs testFail. Put vm.expectRevert() before the call that must revert.", "fails")
     if abi.inputs and not node["name"].startswith("test"):
-        return "An invariant takes no parameters. Remove them, or name it testFuzz_."
-    return ""
+        return Defect("An invariant takes no parameters. Remove them, or name it testFuzz_.", "fails")
+    return None

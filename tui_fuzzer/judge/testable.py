@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from tui_fuzzer.harness.builtins.confidence import INFERRED_MARK
 from tui_fuzzer.harness.model import GUESS_MARK, RESTATEMENT_MARK
 from tui_fuzzer.judge.sites import Site
 from tui_fuzzer.solidity.abi import AbiFunction
@@ -13,6 +14,14 @@ from tui_fuzzer.solidity.names import words
 from tui_fuzzer.text import one_line, shorten
 
 Form = Literal["plain", "state", "call", "end", "handler"]
+
+
+@dataclass(frozen=True)
+class Defect:
+    """What is wrong with a test before it is run, and what plain forge does with it."""
+
+    text: str
+    forge: Literal["skips", "fails", "runs"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +39,7 @@ class Testable:
     sites: tuple[Site, ...]
     about: str = ""
     """For `call`, the signature that it is about. Empty for any."""
-    defect: str = ""
-    """Why forge would not run it."""
+    defect: Defect | None = None
     touches_target: bool = True
     may_swallow: bool = False
     """Whether every call that could change state is one whose revert it ignores."""
@@ -50,6 +58,10 @@ class Testable:
     @property
     def is_guess(self) -> bool:
         return self.is_restatement or GUESS_MARK in documentation(self.node)
+
+    @property
+    def is_inferred(self) -> bool:
+        return INFERRED_MARK in documentation(self.node)
 
     @property
     def is_restatement(self) -> bool:

@@ -1,7 +1,7 @@
 """Whose fault a failure is, from the trace and the probes. Revert strings are quoted, never trusted."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,7 +11,7 @@ from tui_fuzzer.judge.driver import Replay
 from tui_fuzzer.judge.sites import Site
 from tui_fuzzer.judge.steps import SUBJECT, decoded
 from tui_fuzzer.judge.wording import Names, revert_reason
-from tui_fuzzer.solidity.abi import selector_of
+from tui_fuzzer.solidity.abi import AbiFunction, Parameter, selector_of
 
 CHEATCODE_ERROR = selector_of("CheatcodeError(string)")
 FAILED_ASSERT = selector_of("Panic(uint256)") + (1).to_bytes(32)
@@ -41,14 +41,25 @@ _EXPECTED = {
 }
 # What rounding in a few divisions can lose.
 _DUST = 10
+# These work the same in the sandbox, with our settings, as under plain forge.
+_SELF_CONTAINED = re.compile(
+    r"(start|stop)?[pP]rank|expect|assert|assume|bound|sign|addr|warp|roll$|mock|store|etch|deal"
+)
 
 
 @dataclass(frozen=True)
 class Cause:
-    kind: Literal["assertion", "target assert", "invalid"]
+    kind: Literal["assertion", "target assert", "invalid", "unrunnable"]
+    """Forge fails an `invalid` one too. An `unrunnable` one may fail only here."""
     text: str
-    """Expected against actual, or for `invalid` what to do about it."""
+    """Expected against actual, or else what went wrong and what to do about it."""
     site: Site | None = None
+    advice: str = ""
+    """What follows for a proposal only."""
+
+    @property
+    def hint(self) -> str:
+        return f"{self.text} {self.advice}".strip()
 
     @property
     def is_equality(self) -> bool:
@@ -62,17 +73,18 @@ def misses_by_rounding(replay: Replay) -> bool:
     return bool(sides and abs(sides[0] - sides[1]) <= _DUST)
 
 
-def triage(replay: Replay, sites: Mapping[int, Site], names: Names) -> Cause:
+def triage(replay: Replay, sites: Mapping[int, Site], names: Names, test: AbiFunction | None) -> Cause:
     assert replay.trace
     frames = [frame for frame in replay.trace.children if frame.address != CHEATCODES]
+    origin = frames[-1].revert_origin() if frames else replay.trace
+    reason, is_denied = revert_reason(replay.output, names), _may_be_denied(origin, names)
     if not replay.deployed or not frames:
-        reason = revert_reason(replay.output, names)
-        return Cause("invalid", f"setUp() reverted ({reason}). Fix the deployment: no test can run until it works.")
-    origin = frames[-1].revert_origin()
+        text = f"setUp() reverted ({reason}). Fix the deployment: no test can run until it works."
+        return Cause("unrunnable" if is_denied else "invalid", text)
     site = sites.get(replay.probed.open_site or 0)
     sides = replay.probed.sides
     gap = f": expected {names.value(sides[1])}, got {names.value(sides[0])}" if sides else ""
-    reason, is_here = revert_reason(replay.output, names), origin.address in (SUBJECT, frames[-1].address)
+    is_here = origin.address in (SUBJECT, frames[-1].address)
     if replay.output.startswith(b"FOUNDRY::"):
         return Cause("invalid", "vm.assume rejected the input. Use bound(value, low, high) instead.")
     if origin.address == CHEATCODES and origin.data[:4] in _ASSERTIONS:
@@ -92,7 +104,39 @@ def triage(replay: Replay, sites: Mapping[int, Site], names: Names) -> Cause:
         if site.counts:
             return Cause("assertion", f"The check failed ({reason}){gap}.", site)
         return Cause("invalid", f"Its own require failed ({reason}). Constrain inputs with bound or vm.assume.", site)
-    return Cause("invalid", _own_fault(origin, reason, names))
+    if origin.address == CHEATCODES:
+        return Cause("unrunnable" if is_denied else "invalid", f"A cheatcode was misused, or is denied here: {reason}.")
+    if origin.address != SUBJECT:
+        return refused(origin, names)
+    return Cause("invalid", _enum_out_of_range(origin, test) or _own_fault(origin, reason, names))
+
+
+def refused(call: Frame, names: Names) -> Cause:
+    reason = "it returned false" if call.success else revert_reason(call.output, names)
+    text = f"{names.account(call.address)}.{names.function(call.data)} refused the call ({reason})."
+    return Cause("invalid", text, advice="That is its guard, not a bug: bound the inputs, fund or prank the caller.")
+
+
+def _may_be_denied(origin: Frame, names: Names) -> bool:
+    return origin.address == CHEATCODES and not _SELF_CONTAINED.match(names.function(origin.data))
+
+
+def _enum_out_of_range(origin: Frame, test: AbiFunction | None) -> str:
+    """Such a test reverts while it decodes its arguments, before it does anything."""
+    enums = list(dict.fromkeys(_enums(test.inputs))) if test else []
+    if not enums or origin.output or origin.children:
+        return ""
+    return (
+        f"forge gave it a number that is no member of the enum {' or '.join(enums)}. "
+        f"Take a uint8 n, and use {enums[0]}(n % (uint256(type({enums[0]}).max) + 1))."
+    )
+
+
+def _enums(parameters: Sequence[Parameter]) -> Iterator[str]:
+    for each in parameters:
+        if each.kind == "enum":
+            yield each.source_type.partition("[")[0]
+        yield from _enums(each.components)
 
 
 def _asserted(site: Site | None, text: str) -> Cause:
@@ -136,12 +180,6 @@ def _last_call(frame: Frame) -> Frame | None:
 
 
 def _own_fault(origin: Frame, reason: str, names: Names) -> str:
-    if origin.address == CHEATCODES:
-        return f"A cheatcode was misused: {reason}."
-    if origin.address != SUBJECT:
-        where = f"{names.account(origin.address)}.{names.function(origin.data)}"
-        advice = "That is its guard, not a bug: bound the inputs, fund or prank the caller."
-        return f"{where} refused the call ({reason}). {advice}"
     last = _last_call(origin)
     if reason.startswith("panic"):
         return f"The test's own arithmetic failed ({reason}). Limit the inputs with bound(value, low, high)."

@@ -1,6 +1,5 @@
 """Accounts, amounts, calls and reverts, as people read them."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
 from tui_fuzzer.foundry.build import Build
@@ -44,7 +43,7 @@ class Names:
 
     def __init__(self, catalogue: Catalogue, trace: Frame | None) -> None:
         self._entries = catalogue.entries
-        self.labels = dict(_labels(trace)) if trace else {}
+        self.labels = labels_in(trace) if trace else {}
 
     def account(self, address: str, is_called: bool = True) -> str:
         known = {
@@ -59,6 +58,9 @@ class Names:
     def function(self, data: bytes) -> str:
         entry = self._entries.get(data[:4])
         return entry.name if entry else f"0x{data[:4].hex()}" if data else "receive"
+
+    def entry(self, data: bytes) -> AbiFunction | None:
+        return self._entries.get(data[:4])
 
     def is_calculation(self, data: bytes) -> bool:
         entry = self._entries.get(data[:4])
@@ -92,11 +94,13 @@ class Names:
         return shorten(one_line(str(text)), 160).rstrip(".")
 
 
-def _labels(trace: Frame) -> Iterator[tuple[str, str]]:
+def labels_in(trace: Frame) -> dict[str, str]:
+    labels = {}
     for frame in trace.walk():
         is_label = frame.address == CHEATCODES and frame.data[:4] == selector_of(_LABEL)
         if is_label and (values := decoded(_LABEL, frame.data[4:])):
-            yield values[0].lower(), shorten(one_line(values[1]), 40)
+            labels[values[0].lower()] = shorten(one_line(values[1]), 40)
+    return labels
 
 
 def amount(number: int) -> str:

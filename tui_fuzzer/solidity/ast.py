@@ -26,10 +26,12 @@ def walk(node: Node | None, *node_types: str) -> Iterator[Node]:
         waiting.extend(children(current))
 
 
-def with_ancestors(node: Node, above: tuple[Node, ...] = ()) -> Iterator[tuple[Node, tuple[Node, ...]]]:
-    yield node, above
-    for child in children(node):
-        yield from with_ancestors(child, (*above, node))
+def with_ancestors(node: Node) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+    waiting: list[tuple[Node, tuple[Node, ...]]] = [(node, ())]
+    while waiting:
+        current, above = waiting.pop()
+        yield current, above
+        waiting.extend((child, (*above, current)) for child in reversed(list(children(current))))
 
 
 def span(node: Node) -> tuple[int, int]:

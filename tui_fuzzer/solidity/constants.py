@@ -42,8 +42,8 @@ def integer_range(type_name: str) -> range | None:
 
 
 def constant(program: Program, expression: Node) -> int | None:
-    if found := re.fullmatch(r"t_rational_(minus_)?(\d+)_by_1", str(expression["typeDescriptions"]["typeIdentifier"])):
-        return -int(found[2]) if found[1] else int(found[2])
+    if (literal := _literal(expression)) is not None:
+        return literal
     declared = program.declaration(expression)
     if declared and declared.get("constant"):
         return constant(program, declared["value"])
@@ -57,7 +57,28 @@ def constant(program: Program, expression: Node) -> int | None:
             return values[-1] if end == "max" else values[0]
         case {"nodeType": "TupleExpression", "components": [only]} | {"kind": "typeConversion", "arguments": [only]}:
             return constant(program, only)
-        case {"nodeType": "BinaryOperation", "operator": symbol, "leftExpression": left, "rightExpression": right}:
-            first, second = constant(program, left), constant(program, right)
-            return None if first is None or second is None else operate(symbol, first, second)
+        case {"nodeType": "BinaryOperation"}:
+            return _chain(program, expression)
     return None
+
+
+def _chain(program: Program, expression: Node) -> int | None:
+    """`a + b + c` nests to the left, for longer than Python can recurse."""
+    operations = [expression]
+    while (left := operations[-1]["leftExpression"])["nodeType"] == "BinaryOperation" and _literal(left) is None:
+        operations.append(left)
+    value = constant(program, left)
+    for each in reversed(operations):
+        right = constant(program, each["rightExpression"])
+        if value is None or right is None:
+            return None
+        value = operate(each["operator"], value, right)
+    return value
+
+
+def _literal(expression: Node) -> int | None:
+    """What solc has worked out itself."""
+    found = re.fullmatch(r"t_rational_(minus_)?(\d+)_by_1", str(expression["typeDescriptions"]["typeIdentifier"]))
+    if not found:
+        return None
+    return -int(found[2]) if found[1] else int(found[2])
