@@ -7,6 +7,7 @@ import pytest
 
 from tui_fuzzer.cli import installing
 from tui_fuzzer.foundry import confined
+from tui_fuzzer.suite import opening
 from tui_fuzzer.toolchain import doctor
 from tui_fuzzer.toolchain import sandbox as sandboxes
 
@@ -23,7 +24,7 @@ def old_landlock(monkeypatch):
 
 def only(monkeypatch, sandbox):
     """As in a new process on a machine where this is the best sandbox."""
-    for module in (sandboxes, doctor, confined, installing):
+    for module in (sandboxes, doctor, confined, installing, opening):
         monkeypatch.setattr(module, "active_sandbox", lambda: sandbox)
     monkeypatch.setattr(sandboxes, "_no_sandbox_is_permitted", threading.Event())
 
