@@ -5,7 +5,8 @@ import re
 import pytest
 
 from benchmarks.projects import make_project, plain_forge
-from tests.support.checkouts import FAULTS, clone, edit, findings, kept_files, said
+from tests.support.checkouts import clone, edit, findings, kept_files, said
+from tests.support.faults import FAULTS
 from tests.support.running import run
 
 BANK, BUILTINS = "src/Bank.sol", "test/fuzz/Bank/Builtins.t.sol"

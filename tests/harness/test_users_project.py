@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 from benchmarks.projects import install_forge_std, make_project, plain_forge
-from tests.support.checkouts import FAULTS, clone, edit, findings, kept_files, said
+from tests.support.checkouts import clone, edit, findings, kept_files, said
+from tests.support.faults import FAULTS
 from tests.support.running import run
 from tests.support.scripted_ollama import ScriptedOllama, write
 
@@ -84,6 +85,7 @@ def test_their_own_files_under_test_fuzz_are_left_alone(tmp_path, compilers):
     assert run(root, BANK).report.outcome == "held"
     ours = kept_files(root)
     assert ours.items() >= theirs.items()
+    assert b"fuzz/Bank/FuzzHandler.sol" in ours["test/Fuzz.t.sol"]
     builds(root, compilers)
     run(root, BANK, task="skeleton")
     assert kept_files(root) == ours
@@ -182,3 +184,17 @@ def test_a_new_function_of_a_library_is_called_after_an_edit_to_its_wrapper(tmp_
     run(root, "src/L.sol", task="skeleton")
     assert "// mine" in (root / "test/fuzz/L/Wrapper.sol").read_text()
     assert 'addAction("third(uint256)"' in (root / "test/fuzz/L/Calls.sol").read_text()
+
+
+def test_files_that_import_each_other(tmp_path, compilers):
+    """solc compiles them only if it starts from Token.sol, as a full build does."""
+    sources = {
+        "src/Types.sol": "enum Kind { Plain }",
+        "src/Token.sol": 'import {Vault, Kind} from "./Vault.sol"; contract Token { Vault vault; Kind kind; }',
+        "src/Vault.sol": """import {Token} from "./Token.sol"; import "./Types.sol";
+            contract Vault { Token token; uint256 public count; function add(uint8 n) external { count += n; } }""",
+    }
+    root = make_project(tmp_path, {path: f"pragma solidity ^0.8.20;\n{text}" for path, text in sources.items()})
+    report = run(root, "src/Vault.sol").report
+    assert report.outcome != "error", report.summary
+    builds(root, compilers)

@@ -5,8 +5,6 @@ from pathlib import Path
 
 from tui_fuzzer.events import Notice
 
-FAULTS = Path(__file__).parents[1] / "faults"
-
 
 def clone(source, root):
     """Without what git ignores."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from tui_fuzzer.events import Emit, ForgeRan, Notice, PhaseChanged
 from tui_fuzzer.foundry.confined import TimedOut
+from tui_fuzzer.harness.builtins import unchecked
 from tui_fuzzer.harness.builtins.observed import LIVENESS, liveness_tests
 from tui_fuzzer.harness.builtins_file import BuiltinsFile, about, family, is_in_focus
 from tui_fuzzer.harness.errors import Uncompilable
@@ -146,3 +147,5 @@ class Builtins:
         for sentence, names in notices.items():
             if names:
                 self.emit(Notice(sentence.format(", ".join(sorted(names)))))
+        if self.is_wanted and (excused := unchecked(harness.deployment, harness.study)):
+            self.emit(Notice("\n".join(excused)))

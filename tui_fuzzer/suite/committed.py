@@ -1,36 +1,47 @@
 """Runs the kept tests on the harness that the project has, before a new one takes its place."""
 
 from collections.abc import Callable, Collection
+from pathlib import Path
 
 from tui_fuzzer.foundry.confined import TimedOut
 from tui_fuzzer.harness.model import Harness
-from tui_fuzzer.judge.survey import Survey
+from tui_fuzzer.suite.builtins import builtins_survey
+from tui_fuzzer.suite.neighbours import check_neighbours
+from tui_fuzzer.suite.suite import Suite
 from tui_fuzzer.suite.testfile import TestFile
 from tui_fuzzer.suite.verdicts import Verdicts
 
+_UNFINISHED = ["a test that timed out"]
 
-def hidden_failures(verdicts_on: Callable[[Harness], Verdicts], committed: Harness, fresh: Harness) -> list[str]:
-    """The properties that fail on the committed harness, and would not on the fresh one."""
+
+def hidden_failures(
+    verdicts_on: Callable[[Harness], Verdicts], folder: Path, committed: Harness, fresh: Harness
+) -> list[str]:
+    """The properties that fail on the committed harness, and are not known to fail on the fresh one."""
     try:
-        failing = _findings(verdicts_on(committed), only=None)
-        return sorted(failing - _findings(verdicts_on(fresh), only=failing)) if failing else []
+        before = _judged(verdicts_on(committed), folder, only=None)
+        if before.timed_out:
+            return _UNFINISHED
+        failing = _findings(before)
+        hidden = failing - _findings(_judged(verdicts_on(fresh), folder, only=failing)) if failing else set()
     except TimedOut:
-        return ["any property that timed out"]
+        return _UNFINISHED
+    # These are run from the disk, and so only on the committed harness.
+    check_neighbours(before)
+    return sorted(hidden | (_findings(before) - failing))
 
 
-def _findings(verdicts: Verdicts, only: Collection[str] | None) -> set[str]:
-    judge, harness = verdicts.judge, verdicts.judge.harness
-    file = TestFile(judge.workspace.project, harness)
+def _judged(verdicts: Verdicts, folder: Path, only: Collection[str] | None) -> Suite:
+    """The test file, and the built-in properties or `only` some of them."""
+    judge, survey = verdicts.judge, builtins_survey(verdicts.judge)
+    file = TestFile(judge.workspace.project, judge.harness)
     verdicts.ledger = file.ledger
-    for path, text in ((harness.builtins_path, harness.files[harness.builtins_path]), (file.path, file.text)):
-        survey = judge.survey(path, text)
-        if not isinstance(survey, Survey):
-            continue  # The run itself reports a test file that does not compile.
-        # A failure inside a user's handler is named after the handler's function, and found through the invariants.
-        is_narrowed = only is not None and path == harness.builtins_path
-        testables = [each for each in survey.testables if not is_narrowed or each.name in (only or ())]
-        if testables:
-            scratch, errors = judge.compile(survey)
-            if not errors:
-                verdicts.reach(scratch, survey, testables)
-    return {each.name for each in verdicts.listed() if each.is_finding}
+    if testables := [each for each in survey.testables if only is None or each.name in only]:
+        verdicts.reach(judge.compile(survey)[0], survey, testables)
+    suite = Suite(file, verdicts, lambda _: None, folder, [])
+    suite.run()
+    return suite
+
+
+def _findings(suite: Suite) -> set[str]:
+    return {each.name for each in suite.verdicts.listed() if each.is_finding}

@@ -43,6 +43,7 @@ class Opener:
         self._warn(follow_rename(project, target, settings.accept_changes))
         claim_harness(project, target.name, target.label)
         memory = Memory.load(self._memory_file) if self.reuses_passes else Memory()
+        trial_folder = self.workspace.folder.resolve() / "trial"
         tried: list[Verdicts] = []
 
         def verdicts_on(harness: Harness, folder: Path) -> Verdicts:
@@ -56,7 +57,7 @@ class Opener:
 
         def on_trial(harness: Harness) -> Verdicts:
             self.emit(PhaseChanged("fuzzing"))
-            return verdicts_on(harness, self.workspace.folder.resolve() / "trial")
+            return verdicts_on(harness, trial_folder)
 
         harness = generate_harness(
             self.workspace,
@@ -66,7 +67,7 @@ class Opener:
             deploys,
             focus=settings.function,
             accepts_changes=settings.accept_changes,
-            hidden_failures=partial(hidden_failures, on_trial),
+            hidden_failures=partial(hidden_failures, on_trial, trial_folder),
         )
         file = TestFile(project, harness)
         # The judge that deployed it has it compiled already.
