@@ -1,5 +1,7 @@
 """Whole runs on inputs that once got a wrong verdict, or none."""
 
+import re
+
 import pytest
 
 from benchmarks.projects import install_forge_std, make_project
@@ -33,8 +35,8 @@ contract FuzzTest is TwiceHandler {
 def test_one_failed_assert_does_not_hide_another(tmp_path):
     report = run(fault_project(tmp_path, "keep-going"), "src/TillBook.sol", keep_going=True).report
     broken = [each for each in report.properties if each.status is Status.BROKEN]
-    for function in ("setFee", "topUp", "split", "takeVoucher"):
-        assert any(f"{function}(" in each.story[-2] for each in broken), (function, broken)
+    last_calls = [re.findall(r"TillBook\.(\w+)\(", " ".join(each.story))[-1] for each in broken]
+    assert set(last_calls) == {"setFee", "topUp", "split", "takeVoucher"}
     assert {"src/TillBook.sol:38.", "src/TillBook.sol:45."} <= {each.evidence.split()[-1] for each in broken}
 
 
@@ -73,8 +75,17 @@ def test_the_hint_names_the_enum(tmp_path):
     assert "ether" not in found.evidence
 
 
-def test_a_long_expression_gets_a_verdict(tmp_path):
+def test_a_long_expression_that_solc_refuses_gets_its_error(tmp_path):
     report = run(fault_project(tmp_path, "long-expression"), "src/Nest.sol").report
+    assert report.outcome is Outcome.ERROR
+    assert re.search(r"src/Nest.sol:2: .*Stack too deep", report.summary)
+
+
+def test_a_long_expression_that_compiles_gets_a_verdict(tmp_path):
+    source = fault_project(tmp_path, "long-expression") / "src/Nest.sol"
+    # A state variable need not be reached on the stack.
+    source.write_text(source.read_text().replace("a+", "x+"))
+    report = run(tmp_path, "src/Nest.sol").report
     assert report.outcome is not Outcome.ERROR, report.summary
     assert report.calls["f(uint256)"].ok
 
