@@ -198,3 +198,16 @@ def test_files_that_import_each_other(tmp_path, compilers):
     report = run(root, "src/Vault.sol").report
     assert report.outcome != "error", report.summary
     builds(root, compilers)
+
+
+@pytest.mark.slow
+def test_a_stub_goes_with_the_dependency_that_it_stood_for(tmp_path, forge):
+    source = """pragma solidity ^0.8.20; interface IGate { function isOpen() external view returns (bool); }
+    contract Door { IGate gate; constructor(IGate g) { gate = g; }
+        function enter() external { require(gate.isOpen()); } }"""
+    root = make_project(tmp_path, {"src/Door.sol": source})
+    run(root, "src/Door.sol", task="skeleton")
+    assert list(root.glob("test/fuzz/Door/*Stub.sol"))
+    (root / "src/Door.sol").write_text("pragma solidity ^0.8.20; contract Door { function enter() external {} }")
+    run(root, "src/Door.sol", task="skeleton", accept_changes=True)
+    assert not list(root.glob("test/fuzz/Door/*Stub.sol"))

@@ -10,7 +10,8 @@ from tui_fuzzer.results import Diagnostic
 class Uncompilable(FuzzerError):
     def __init__(self, errors: Sequence[Diagnostic]) -> None:
         remedy = "If you edited that file, correct it, or delete it to have it generated afresh."
-        super().__init__(f"The harness does not compile:\n{describe_errors(errors)}", remedy)
+        is_ours = all("/fuzz/" in error.file for error in errors)
+        super().__init__(f"The harness does not compile:\n{describe_errors(errors)}", remedy if is_ours else "")
         self.errors = errors
 
 

@@ -11,9 +11,9 @@ from tui_fuzzer.harness.builtins_file import BuiltinsFile
 from tui_fuzzer.harness.deploy import DeploymentFailed
 from tui_fuzzer.harness.deploy.failure import set_up_problem
 from tui_fuzzer.harness.deploy.layout import Layout
-from tui_fuzzer.harness.drafting import Drafter, Request, tidied
 from tui_fuzzer.harness.errors import Outdated, Uncompilable
 from tui_fuzzer.harness.model import Harness
+from tui_fuzzer.harness.planning import Options, Planner, tidied
 from tui_fuzzer.harness.stamps import code_digest, has_stamp
 from tui_fuzzer.harness.store import Store
 from tui_fuzzer.harness.upgrade import with_new_functions
@@ -36,12 +36,12 @@ def generate_harness(
     `hidden_failures` names the properties that fail on the project's harness, but not on the one to replace it.
     """
     layout = Layout(workspace.project, target.name)
-    store, request = Store(layout), Request(target, fixture, builtins, focus, accepts_changes)
-    drafter = Drafter(workspace, layout, store, request, deploys, _standing(workspace, layout, store, request))
-    harness = _drafted(drafter)
-    committed = _committed(drafter, harness)
+    store, options = Store(layout), Options(target, fixture, builtins, focus, accepts_changes)
+    planner = Planner(workspace, layout, store, options, deploys, _standing(workspace, layout, store, options))
+    harness = _planned(planner)
+    committed = _committed(planner, harness)
     if committed and not accepts_changes and _differs(committed, harness):
-        _require_deployment(drafter, committed)
+        _require_deployment(planner, committed)
         if hidden := hidden_failures(committed, harness):
             note = (
                 f"{layout.folder} is left as it is, since a new harness would hide the failure of {', '.join(hidden)}. "
@@ -51,6 +51,9 @@ def generate_harness(
     notes = store.save({path: text for path, text in harness.files.items() if path != layout.builtins})
     if builtins or layout.builtins in store.own:
         save_builtins(workspace, harness, harness.builtins.before_judging())
+    store.remove_unused(harness.files)
+    if retired := harness.builtins.retired:
+        notes.append(f"Taken out, as they no longer compile: {', '.join(sorted(retired))}.")
     return replace(harness, notes=(*harness.notes, *notes))
 
 
@@ -62,12 +65,12 @@ def save_builtins(workspace: Workspace, harness: Harness, builtins: BuiltinsFile
         builtins.record.save(Layout(project, harness.deployment.target.name).record)
 
 
-def _standing(workspace: Workspace, layout: Layout, store: Store, request: Request) -> dict[str, str]:
+def _standing(workspace: Workspace, layout: Layout, store: Store, options: Options) -> dict[str, str]:
     """The user's edits. A fixture that they named once stays in use too."""
     kept, wrapper = store.edited(), layout.own("Wrapper")
-    if wrapper in kept and request.target.kind == "library":
-        kept[wrapper] = with_new_functions(workspace, layout, request.target, kept)
-    if not request.fixture and f"{layout.name}FuzzFixture" in store.own.get(layout.setup, ""):
+    if wrapper in kept and options.target.kind == "library":
+        kept[wrapper] = with_new_functions(workspace, layout, options.target, kept)
+    if not options.fixture and f"{layout.name}FuzzFixture" in store.own.get(layout.setup, ""):
         return {path: store.own[path] for path in (layout.setup, layout.own("Fixture")) if path in store.own} | kept
     return kept
 
@@ -77,53 +80,53 @@ def _is_committed(layout: Layout, store: Store) -> bool:
     return layout.setup in store.own and layout.handler in store.own
 
 
-def _drafted(drafter: Drafter) -> Harness:
+def _planned(planner: Planner) -> Harness:
     """New guesses may not deploy, or may rename what the kept tests use. The old setup then stands."""
-    layout, store, request = drafter.layout, drafter.store, drafter.request
-    can_stand = _is_committed(layout, store) and not request.fixture
-    standing = replace(drafter, kept={**store.standing(store.own), **drafter.kept})
+    layout, store, options = planner.layout, planner.store, planner.options
+    can_stand = _is_committed(layout, store) and not options.fixture
+    standing = replace(planner, kept={**store.standing(store.own), **planner.kept})
     try:
-        harness = drafter.draft()
+        harness = planner.plan()
     except (DeploymentFailed, Outdated, Uncompilable) as failure:
         if can_stand and (harness_or_none := _attempted(standing)):
             return harness_or_none
         if not isinstance(failure, DeploymentFailed):
             raise
-        if _is_committed(layout, store) and not request.accepts_changes and layout.setup not in drafter.kept:
+        if _is_committed(layout, store) and not options.accepts_changes and layout.setup not in planner.kept:
             raise Outdated(layout.folder, f"no longer deploys, and nor would a new one.\n{failure.cause}") from None
-        attempt = store.reconciled(tidied(drafter.workspace, failure.files), drafter.kept)
+        attempt = store.reconciled(tidied(planner.workspace, failure.files), planner.kept)
         store.save(attempt)
         raise failure.as_written(attempt) from None
-    if can_stand and _breaks_a_dependant(drafter, harness):
+    if can_stand and _breaks_a_dependant(planner, harness):
         return _attempted(standing) or harness
     return harness
 
 
-def _attempted(drafter: Drafter) -> Harness | None:
+def _attempted(planner: Planner) -> Harness | None:
     try:
-        return drafter.draft()
+        return planner.plan()
     except FuzzerError:
         return None
 
 
-def _breaks_a_dependant(drafter: Drafter, fresh: Harness) -> bool:
-    committed, analyse = _committed(drafter, fresh), drafter.workspace.analyse
+def _breaks_a_dependant(planner: Planner, fresh: Harness) -> bool:
+    committed, analyse = _committed(planner, fresh), planner.workspace.analyse
     if not (committed and _differs(committed, fresh)):
         return False
-    paths = drafter.layout.dependants()
+    paths = planner.layout.dependants()
     return any(analyse([path], fresh.files).errors and not analyse([path], committed.files).errors for path in paths)
 
 
-def _committed(drafter: Drafter, fresh: Harness) -> Harness | None:
+def _committed(planner: Planner, fresh: Harness) -> Harness | None:
     """The target's own files just as the project has them, on today's shared files."""
-    layout, store = drafter.layout, drafter.store
+    layout, store = planner.layout, planner.store
     if not _is_committed(layout, store):
         return None
     own = {path: text for path, text in store.own.items() if path in fresh.files or has_stamp(text)}
     files = {**fresh.files, **own}
     if f"{layout.name}Calls" not in own[layout.handler]:
         del files[layout.calls]
-    return replace(fresh, files=files, plain_builtins="").with_builtins(drafter.saved_builtins())
+    return replace(fresh, files=files, plain_builtins="").with_builtins(planner.saved_builtins())
 
 
 def _differs(committed: Harness, fresh: Harness) -> bool:
@@ -136,13 +139,13 @@ def _digests(files: Mapping[str, str], paths: set[str]) -> dict[str, str]:
     return {path: code_digest(text) for path, text in files.items() if path in paths}
 
 
-def _require_deployment(drafter: Drafter, committed: Harness) -> None:
-    layout = drafter.layout
+def _require_deployment(planner: Planner, committed: Harness) -> None:
+    layout = planner.layout
     try:
-        if drafter.deploys(committed):
+        if planner.deploys(committed):
             return
     except Uncompilable as failure:
         raise Outdated(layout.folder, f"no longer compiles:\n{describe_errors(failure.errors)}") from None
-    problem = set_up_problem(drafter.workspace, layout, committed.files, layout.builtins, f"{layout.name}Builtins")
+    problem = set_up_problem(planner.workspace, layout, committed.files, layout.builtins, f"{layout.name}Builtins")
     if problem:
         raise Outdated(layout.folder, f"no longer deploys: its setUp {problem}")

@@ -24,6 +24,7 @@ class Properties:
     def __init__(self, text: str, contract: str) -> None:
         self.text = text
         self._name = contract
+        self._words: dict[str, set[str]] = {}
         self._contract = next((each for each in contracts_in(text) if each.name == contract), None)
         members = members_of(text, self._contract) if self._contract else []
         self._lists = {each.name: each for each in members if _is_list(each)}
@@ -71,9 +72,8 @@ class Properties:
         for name in needed:
             others = {*self.members, *names.values(), *other.members.keys() - {name}}
             names[name] = unused(name, others)
-        result = self
+        result = self._with_member("\n\n    ".join(with_names(other.members[name].text, names) for name in needed))
         for name in needed:
-            result = result._with_member(with_names(other.members[name].text, names))
             for home, statement in other._statements.get(name, []):
                 result = result._with_statement(home, statement, with_names(text_of(statement), names))
         words = {word for name in needed for word in other._words_in(name)}
@@ -93,7 +93,9 @@ class Properties:
         return [self.members[name].node, *(statement for _, statement in self._statements.get(name, []))]
 
     def _words_in(self, name: str) -> set[str]:
-        return {word for node in self._nodes(name) for word in _words(node)}
+        if name not in self._words:
+            self._words[name] = {word for node in self._nodes(name) for word in _words(node)}
+        return self._words[name]
 
     def _has_any(self, name: str, lines: Collection[int]) -> bool:
         return any(

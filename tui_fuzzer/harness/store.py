@@ -8,6 +8,7 @@ from tui_fuzzer.harness.deploy.layout import Layout
 from tui_fuzzer.harness.stamps import content_digest, is_pristine, stamped
 from tui_fuzzer.harness.upgrade import on_generated_calls, with_todays_members
 from tui_fuzzer.solidity.names import unused
+from tui_fuzzer.solidity.syntax import imported_paths
 
 _EDITS_ARE_KEPT = "Edits to this file are kept; delete it to have it generated afresh."
 _DO_NOT_EDIT = "It is rewritten as the contract changes, so make your changes in the handler beside it."
@@ -63,6 +64,16 @@ class Store:
             if saved != text:
                 write_atomically(self._project.writable(path), text)
         return notes
+
+    def remove_unused(self, files: Mapping[str, str]) -> None:
+        """A stub that we wrote for an earlier setup would break the build once the types that it names are gone."""
+        unused_paths = [path for path, text in self.own.items() if path not in files and is_pristine(text)]
+        if not unused_paths:
+            return
+        texts = {**self.own, **files, **{path: self._project.read(path) for path in self._layout.dependants()}}
+        imported = {self._project.resolve_import(path, each) for path in texts for each in imported_paths(texts[path])}
+        for path in set(unused_paths) - imported:
+            self._project.writable(path).unlink()
 
     def _set_aside(self, path: str, text: str) -> str:
         root = self._project.root

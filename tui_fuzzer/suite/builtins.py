@@ -71,7 +71,8 @@ class Builtins:
             self._use(self._file.retiring(outdated).with_new(self._fresh, judge.effort.focus))
             properties = self._judged(liveness=False)
         if judge.harness.plain_builtins and not judge.effort.focus:
-            self._use(self._file.with_new(liveness_tests(judge.harness.study, self.suite.verdicts.calls)))
+            liveness = liveness_tests(judge.harness.study, self.suite.verdicts.calls, judge.workspace.cancel)
+            self._use(self._file.with_new(liveness))
         properties += self._judged(liveness=True)
         before, new = self._file, [each for each in properties if each.name in self._file.added]
         misread = {
@@ -137,7 +138,7 @@ class Builtins:
             "Rewritten for the changed code: {}.": rewritten,
             "Retired, as they no longer apply: {}.": file.retired - rewritten,
             "Left out for misreading the code: {}.": set(misread) if self.is_wanted else set(),
-            "The contract no longer does what it did: {}. If you meant that, run with --accept-changes.": (
+            "Kept snapshots fail: {}. If the contract is as you want it, run with --accept-changes.": (
                 set() if harness.accepts_changes else failing & file.snapshots
             ),
             "You wrote or edited {}, so only you can change that.": (

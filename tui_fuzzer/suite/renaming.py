@@ -33,11 +33,11 @@ class _Orphan:
         return split_target(self.label)[0]
 
     def likeness(self, target: Contract) -> float:
-        """The share of the functions that it calls which the target has."""
+        """The share of the functions that it calls which the target has, and more for the same name or file."""
         text = "".join(Store(self.layout).own.values())
         called = set(re.findall(r"""addAction\(\s*["']([\w$]+)\(""", text)) - _WORLD
-        shared = len(called & {member.get("name") for member in target.members}) / len(called) if called else 0
-        return shared + (self.layout.name == target.name) + (self.path == target.path) / 2
+        shared = len(called & {member.get("name") for member in target.members}) / len(called) if called else 0.25
+        return shared + (self.layout.name == target.name) + (self.path == target.path) / 4
 
 
 def follow_rename(project: Project, target: Contract, accepts_changes: bool) -> list[str]:

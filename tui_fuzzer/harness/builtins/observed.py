@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from tui_fuzzer.cancel import CancelToken
+from tui_fuzzer.foundry.formatting import formatted
 from tui_fuzzer.harness.handler import signature_of
 from tui_fuzzer.harness.model import RESTATEMENT_MARK
 from tui_fuzzer.harness.properties import Properties
@@ -16,7 +18,7 @@ _FEWEST_SUCCESSES = 5
 _MOST_REVERTS_PER_SUCCESS = 20
 
 
-def liveness_tests(study: Study, calls: Mapping[str, CallCount]) -> Properties:
+def liveness_tests(study: Study, calls: Mapping[str, CallCount], cancel: CancelToken) -> Properties:
     names: set[str] = set()
     tests = []
     for signature in sorted(_often_successful(study, calls)):
@@ -24,7 +26,8 @@ def liveness_tests(study: Study, calls: Mapping[str, CallCount]) -> Properties:
         names.add(unique_name := unused(name, names))
         values = {"name": name, "unique_name": unique_name, "signature": signature, "mark": RESTATEMENT_MARK}
         tests.append(render("builtins/liveness.j2", **values))
-    return Properties("contract Liveness {\n" + "\n".join(tests) + "}\n", "Liveness")
+    (text,) = formatted(["contract Liveness {\n" + "\n".join(tests) + "}\n"], cancel)
+    return Properties(text, "Liveness")
 
 
 def _often_successful(study: Study, calls: Mapping[str, CallCount]) -> set[str]:

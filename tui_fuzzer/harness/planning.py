@@ -31,7 +31,7 @@ _ONLY_ADDED_TO = "Runs add to this file, and keep what is in it. Delete it to ha
 
 
 @dataclass(frozen=True)
-class Request:
+class Options:
     target: Contract
     fixture: str | None
     builtins: bool
@@ -40,20 +40,20 @@ class Request:
 
 
 @dataclass
-class Drafter:
+class Planner:
     workspace: Workspace
     layout: Layout
     store: Store
-    request: Request
+    options: Options
     deploys: Callable[[Harness], bool]
     kept: Mapping[str, str]
     """The files that stand as they are."""
     _latest: Harness | None = None
     _errors: Sequence[Diagnostic] = field(default_factory=list)
 
-    def draft(self) -> Harness:
+    def plan(self) -> Harness:
         try:
-            plan_deployment(self.workspace, self.request.target, self.request.fixture, self.kept, self._check)
+            plan_deployment(self.workspace, self.options.target, self.options.fixture, self.kept, self._check)
         except SetupIsSound:
             raise self._why_not() from None
         assert self._latest
@@ -62,7 +62,7 @@ class Drafter:
     def saved_builtins(self) -> BuiltinsFile:
         """As they stand in the project, or a contract without any."""
         text = self.store.own.get(self.layout.builtins)
-        properties = self._properties(text) if text else self._generated(no_builtins(self.request.target)[0])
+        properties = self._properties(text) if text else self._generated(no_builtins(self.options.target)[0])
         return BuiltinsFile.saved(properties, Record.load(self.layout.record) or Record())
 
     def _check(self, deployment: Deployment) -> bool:
@@ -79,15 +79,15 @@ class Drafter:
                 self._errors = []
 
     def _harness(self, deployment: Deployment) -> Harness:
-        layout, request = self.layout, self.request
+        layout, options = self.layout, self.options
         study = Study(deployment.deployed, deployment.initializer)
         calls, actions = write_calls(deployment, study, self.kept.get(layout.handler, ""))
         own = {layout.calls: calls, layout.handler: render("Handler.sol.j2", name=layout.name)}
         own = {path: layout.relocated(path, text) for path, text in own.items()}
         builtins, rules, covered = self.saved_builtins(), "", frozenset[tuple[str, str]]()
         notes: list[str] = []
-        if request.builtins:
-            own_setup = not request.fixture and layout.setup not in self.kept
+        if options.builtins:
+            own_setup = not options.fixture and layout.setup not in self.kept
             text, covered = write_builtins(layout, deployment, study, own_setup)
             fresh = self._generated(text)
             builtins, rules = self._with_fresh(builtins, fresh, notes), fresh.text
@@ -106,13 +106,13 @@ class Drafter:
             files=files,
             calls_path=layout.calls,
             builtins=builtins,
-            accepts_changes=request.accepts_changes,
+            accepts_changes=options.accepts_changes,
             notes=tuple(notes),
         )
 
     def _with_fresh(self, saved: BuiltinsFile, fresh: Properties, notes: list[str]) -> BuiltinsFile:
-        layout, focus = self.layout, self.request.focus
-        sources = sorted(self.request.target.program.sources.values())
+        layout, focus = self.layout, self.options.focus
+        sources = sorted(self.options.target.program.sources.values())
         code = digest("".join("".join([*sources, fresh.text]).split()))
         if layout.builtins not in self.store.own:
             whole = BuiltinsFile.new(fresh, Record(code=code))
@@ -133,9 +133,9 @@ class Drafter:
         errors = [error for error in failure.errors if error.file == harness.builtins_path]
         faulty = builtins.properties.tests_at([error.line for error in errors])
         if outdated := faulty & harness.kept & builtins.untouched:
-            if not self.request.accepts_changes:
+            if not self.options.accepts_changes:
                 raise Outdated(self.layout.folder, f"no longer compiles:\n{describe_errors(errors)}", outdated)
-            return builtins.retiring(outdated).with_new(self._properties(harness.plain_builtins), self.request.focus)
+            return builtins.retiring(outdated).with_new(self._properties(harness.plain_builtins), self.options.focus)
         if misread := faulty & builtins.added & builtins.snapshots:
             return builtins.leaving_out(misread)
         raise failure
