@@ -12,6 +12,7 @@ from tui_fuzzer.harness.users_handler import UsersHandler
 from tui_fuzzer.solidity.abi import Parameter
 from tui_fuzzer.solidity.contract import Function
 from tui_fuzzer.solidity.names import capitalised, hints, unused
+from tui_fuzzer.solidity.transient import uses_transient_storage
 from tui_fuzzer.templates import render
 
 PASS_TIME = "passTime(uint256)"
@@ -98,6 +99,9 @@ class _Writer:
         text = render(
             "Calls.sol.j2",
             name=self._deployment.target.name,
+            base="Transactions"
+            if uses_transient_storage(self._deployment.deployed.program.sources.values())
+            else "Actions",
             sets_up_actions=not handler.sets_up_actions,
             lists=[statement for statement in lists if not handler.mentions(statement)],
             added=[picker for picker in pickers if not handler.adds(picker.signature)],
