@@ -13,10 +13,11 @@ from benchmarks.projects import CORPUS, case_project, make_project, plain_forge
 from tests.support.projects import opened
 from tests.support.running import run
 from tests.support.scripted_ollama import Refuse, ScriptedOllama, TrailOff, sketch
+from tui_fuzzer.agent.arithmetic import without_subtraction
 from tui_fuzzer.agent.example import worked_examples
 from tui_fuzzer.agent.sketch import Sketch, sketch_in, sketch_schema
 from tui_fuzzer.agent.sketch_rendering import as_test
-from tui_fuzzer.events import DraftStreamed, ReplyChunk
+from tui_fuzzer.events import DraftStreamed, ReplyChunk, ToolAnswered
 from tui_fuzzer.harness.generate import generate_harness
 from tui_fuzzer.harness.handler import callable_functions
 from tui_fuzzer.suite.guard import refusals
@@ -109,9 +110,40 @@ def test_a_lost_reply_costs_a_turn_and_not_the_run(shop):
     ran, _ = play(shop, TrailOff('{"function": "earn", "guar'), *map(Refuse, errors), Refuse("EOF", text="{"), good)
     assert (ran.report.turns, ran.statuses) == (7, {"testFuzz_earn_points": "holds"})
 
-    ran, _ = play(shop, *[Refuse("the runner has stopped")] * 3)
-    assert (ran.report.outcome, ran.report.turns) == ("error", 3)
+    ran, _ = play(shop, *[Refuse("error parsing tool call: raw='bytes memory x'")] * 3, max_turns=3)
+    assert (ran.report.stop_reason, ran.report.turns) == ("turn_cap", 3)
+
+
+def test_a_server_that_cannot_run_the_model_ends_the_run(shop):
+    stopped = Refuse("the runner has stopped")
+    with ScriptedOllama(fallback=stopped, trial=stopped) as ollama:
+        ran = run(shop, "src/Shop.sol", ollama, builtins=False, mode="tools")
+    assert (ran.report.outcome, ran.report.turns) == ("error", 2)
     assert "the runner has stopped" in ran.report.summary
+
+
+def test_an_overdraft_is_not_lost_in_the_assertions_own_underflow(tmp_path):
+    forgiving = "points[msg.sender] = amount > points[msg.sender] ? 0 : points[msg.sender] - amount;"
+    source = re.sub(r"(?s)require.*/ 2;", forgiving, SHOP)
+    ran, _ = play(
+        make_project(tmp_path, {"src/Shop.sol": source}),
+        sketch("redeem", "assertEq(points(msg.sender), old(points(msg.sender)) - amount)"),
+        sketch("redeem", "assertEq(points(caller), old(points(caller)) - Math.min(amount, old(points(caller))))"),
+        keep_going=True,
+    )
+    exact, capped = (next(each for each in ran.of(ToolAnswered)), ran.report.properties[-1])
+    assert "[PASS]" not in exact.text
+    assert capped.status == "holds"
+
+
+@given(st.lists(st.tuples(st.sampled_from(["+", "-", "*"]), st.integers(0, 9), st.booleans()), max_size=6), st.data())
+def test_moving_subtractions_keeps_the_difference_of_the_sides(steps, data):
+    terms = [f" {symbol} {f'({number} - 1)' if nested else number}" for symbol, number, nested in steps]
+    cut = data.draw(st.integers(0, len(terms)))
+    assertion = f"assertLe(7{''.join(terms[:cut])}, 5{''.join(terms[cut:])})"
+    moved, names = without_subtraction(assertion), {"assertLe": lambda left, right: left - right}
+    assert eval(moved, names) == eval(assertion, names)
+    assert "-" not in moved.replace(" - 1)", ")")
 
 
 def test_tools_and_claims_begin_with_the_same_text(shop):

@@ -19,11 +19,13 @@ ORDINARY = TESTS / "faults/guard-refuses-ordinary-tests"
 BOOK = """pragma solidity ^0.8.20;
 contract Book {
     struct Entry { uint256 size; bool open; }
+    error Big();
     uint256 public total;
     mapping(address => uint256) public debtOf;
     mapping(address => mapping(address => uint256)) public owed;
     mapping(address => Entry) public entries;
     function borrow(uint256 amount) external {
+        if (amount > 1e30) revert Big();
         require(amount < 1e30, "big");
         (total, debtOf[msg.sender]) = (total + amount, debtOf[msg.sender] + amount);
         owed[msg.sender][msg.sender] += amount;
@@ -36,6 +38,7 @@ SLIPS = {
     "inside": "assertEq(debtOf[alice], total);",
     "words": "assertTrue(target.total() == 5 and not (target.total() == 4) or False);",
     "ether": "target.borrow{value: 2}();\n assertEq(target.total(), 7);",
+    "balance": "assertEq(target.balance + type(Book).creationCode.length, type(Book).creationCode.length);",
     "field": "assertEq(target.entries(alice).size, 5);",
     "placeholder": "...\n assertEq(target.total(), vm.bound(5, 1, 9))",
     "shortMessage": 'vm.expectRevert("big");\n target.borrow(1e30);',
@@ -81,7 +84,7 @@ def test_a_recorded_whole_contract_loses_its_constructor_and_is_judged_on_the_ha
     recorded = (TESTS / "recordings/granite-write-2.sol.txt").read_text()
     ran, answers, text = played(tmp_path, case_project(tmp_path, CORPUS / "credit-line", "sound"), recorded)
     # It borrows with no collateral, so it compiles and runs, but accuses nobody.
-    assert "constructor and setUp were dropped" in answers[0]
+    assert "constructor and setUp dropped" in answers[0]
     assert ran["testFuzz_name"].status == "invalid"
     assert "compile" not in ran["testFuzz_name"].evidence
     assert "constructor" not in text

@@ -101,6 +101,7 @@ class ScriptedOllama:
         info = {"general.architecture": "scripted", "scripted.context_length": context_length}
         self.show = {"capabilities": list(capabilities), "model_info": info, **more.pop("show", {})}
         self.models = [name, *more.pop("other_models", ())]
+        self.trial = more.pop("trial", None)
         self.reading_nanoseconds = more.pop("reading_nanoseconds", 10**6)
         assert not more, more
         self.requests = []
@@ -168,6 +169,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._send({"error": f"model '{name}' not found"}, 404)
         elif self.path == "/api/show":
             self._send(ollama.show)
+        elif self.path == "/api/generate" and ollama.trial:
+            self._play(ollama.trial, body)
         elif self.path == "/api/generate":
             self._send({"response": "", "done": True, "prompt_eval_duration": ollama.reading_nanoseconds})
         elif not body.get("messages"):

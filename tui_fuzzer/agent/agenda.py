@@ -1,6 +1,7 @@
 """What each turn asks for. Left to itself, a small model says one thing again and again."""
 
 from tui_fuzzer.agent import prompts
+from tui_fuzzer.agent.conversation import Conversation
 from tui_fuzzer.agent.example import worked_examples
 from tui_fuzzer.agent.topics import Topic, topics_of
 from tui_fuzzer.claims import english
@@ -12,7 +13,8 @@ from tui_fuzzer.suite.suite import Suite
 
 
 class Agenda:
-    def __init__(self, suite: Suite, briefing: Briefing) -> None:
+    def __init__(self, suite: Suite, briefing: Briefing, conversation: Conversation) -> None:
+        self._conversation = conversation
         self._suite = suite
         self._briefing = briefing
         harness = suite.judge.harness
@@ -27,10 +29,9 @@ class Agenda:
         self.examples = worked_examples(harness.study, list(reversed(ranked)))
         self.topic: Topic | None = None
         """Of this turn. None if the model may choose."""
-        self._asked: set[Topic] = set()
         self._failed: Function | None = None
         self._is_second_try = False
-        self._is_left_open = False
+        self.is_left_open = False
 
     @property
     def function_names(self) -> list[str]:
@@ -47,27 +48,25 @@ class Agenda:
             is_example = any(each.function == name and f"({value}," in each.assertion for each in self.examples)
             return bool(value) and (is_example or any(f'"{name}(' in test and written in test for test in tests))
 
-        return [each for each in self._topics if each not in self._asked and not is_covered(each)]
+        told, contract = {each.content for each in self._conversation.messages}, self._briefing.contract
+        return [each for each in self._topics if prompts.question(each, contract) not in told and not is_covered(each)]
 
     def leave_open(self) -> None:
         """For one turn, because the model has been told something that no question should talk over."""
-        self._is_left_open = True
+        self.is_left_open = True
 
     def note_failure(self, function: Function | None) -> None:
         self._failed = function
 
     def next_question(self, awaits_rule: bool) -> str | None:
         """Moves on to the next topic, unless the last sketch failed and has not had its second try."""
-        failed, is_left_open = self._failed, self._is_left_open
-        self._failed, self._is_left_open = None, False
+        failed, is_left_open = self._failed, self.is_left_open
+        self._failed, self.is_left_open = None, False
         self._is_second_try = bool(failed) and not (self._is_second_try or is_left_open)
         if failed and self._is_second_try:
             return prompts.second_try(failed, self._briefing.contract)
         self.topic = None if is_left_open or awaits_rule else self._most_wanted()
-        if not self.topic:
-            return None
-        self._asked.add(self.topic)
-        return prompts.question(self.topic, self._briefing.contract)
+        return prompts.question(self.topic, self._briefing.contract) if self.topic else None
 
     def _most_wanted(self) -> Topic | None:
         """Functions that the user has spoken of come first."""

@@ -15,8 +15,9 @@ class Habits:
     repeats: int = 0
     useless_turns: int = 0
     """In a row."""
-    writes_files_well: bool = True
-    """Until free Solidity of its own fails to land."""
+    failed_files: int = 0
+    """How often in a row Solidity that it wrote freely has not landed."""
+    has_landed_a_file: bool = False
 
     def recall(self, message: Message) -> None:
         """Takes in a message from before a resumption."""

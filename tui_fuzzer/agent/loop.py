@@ -12,9 +12,11 @@ from tui_fuzzer.agent.conversation import Conversation
 from tui_fuzzer.agent.habits import Habits
 from tui_fuzzer.agent.sketch import Sketch, sketch_in, sketch_schema
 from tui_fuzzer.agent.sketching import Sketcher
+from tui_fuzzer.claims import english
 from tui_fuzzer.errors import FuzzerError
 from tui_fuzzer.events import DraftStreamed, Emit, Notice, ReplyFinished, ToolAnswered, ToolCalled
 from tui_fuzzer.judge.backing import Standing
+from tui_fuzzer.limits import MAX_TOOL_RESULT_CHARACTERS
 from tui_fuzzer.llm.briefing import Briefing
 from tui_fuzzer.llm.budget import clip
 from tui_fuzzer.llm.client import Model, ReplyLost
@@ -26,14 +28,14 @@ from tui_fuzzer.solidity.members import Member
 from tui_fuzzer.suite.fingerprint import fingerprint
 from tui_fuzzer.suite.ledger import Provenance
 from tui_fuzzer.suite.salvage import on_the_harness
-from tui_fuzzer.suite.suite import Suite
+from tui_fuzzer.suite.suite import Suite, Written
 from tui_fuzzer.text import counted, one_line, shorten
 
 Ending = Literal["finished", "loop"]
 
 _MAX_CALLS_PER_TURN = 4
-_MAX_LOST_ALIKE = 3
 _ENOUGH_PROPERTIES = 4
+_MOST_FAILED_FILES = 3
 _DONE = object_schema({"done": {"const": True}})
 
 
@@ -57,10 +59,10 @@ class ToolLoop:
 
     def __post_init__(self) -> None:
         self._sketcher = Sketcher(self.suite)
-        self._agenda = Agenda(self.suite, self.briefing)
+        self._agenda = Agenda(self.suite, self.briefing, self.conversation)
         task = prompts.task(self.suite.judge.harness, self._agenda.examples)
         self._asker = Asker(self.model, self.briefing, self.conversation, task, self.emit)
-        self._losses: list[str] = []
+        self._has_lost_a_reply = False
 
     def tell(self, text: str) -> None:
         self.conversation.add(Message("user", text))
@@ -68,6 +70,7 @@ class ToolLoop:
     def direct(self, text: str) -> None:
         """The next sketch may be about any function, since `text` may ask for one that has a test already."""
         self._agenda.leave_open()
+        self.habits.failed_files = 0
         self.tell(text)
 
     def turn(self) -> Ending | None:
@@ -76,7 +79,7 @@ class ToolLoop:
         except ReplyLost as loss:
             self._note_loss(loss)
             return None
-        self._losses = []
+        self._has_lost_a_reply = False
         calls, correction = self._calls_in(reply)
         if not calls and self._held and not correction:
             return "finished"
@@ -107,15 +110,15 @@ class ToolLoop:
     def _pose_question(self) -> Schema:
         """Returns what the reply is held to: a sketch or a tool call, and so never an essay."""
         agenda, checked = self._agenda, {each.source for each in self.suite.own}
-        rules = [rule for rule in self.rule_tests.values() if rule not in checked]
-        may_finish = self._held >= _ENOUGH_PROPERTIES or (self._held and not agenda.open_topics)
+        rules = [rule for rule in self.rule_tests.values() if rule not in checked and not agenda.is_left_open]
+        may_finish = self._held >= _ENOUGH_PROPERTIES or self.habits.has_landed_a_file or not agenda.open_topics
         if question := agenda.next_question(awaits_rule=bool(rules)):
             self.tell(question)
         start = prompts.started_guarantee(agenda.topic) if agenda.topic else ""
         forms = [sketch_schema(agenda.function_names, rules, start)] if agenda.function_names else []
-        may_write = self.habits.writes_files_well or not forms
+        may_write = self.habits.failed_files < _MOST_FAILED_FILES or not forms
         forms += [tool.call_schema() for tool in TOOLS if tool.name != WRITE or may_write]
-        return {"anyOf": [*forms, _DONE] if may_finish else forms}
+        return {"anyOf": [*forms, _DONE] if may_finish and self._held else forms}
 
     def _calls_in(self, reply: Reply) -> tuple[Sequence[ToolCall | _Write], str | None]:
         """Records the reply. Returns what it asks for, and a correction if it tried something that cannot be used."""
@@ -141,14 +144,16 @@ class ToolLoop:
         return [_as_write(call) if call.name == WRITE else call for call in calls], recovered.malformed
 
     def _test_for(self, sketch: Sketch) -> str | None:
-        asked_for = (name for name, rule in self.rule_tests.items() if rule == sketch.guarantee)
+        """A sketch stands for a rule of the user's only if it asserts on something that the rule speaks of."""
+        is_about_it = english.stems(sketch.guarantee) & english.stems(sketch.assertion)
+        asked_for = (name for name, rule in self.rule_tests.items() if rule == sketch.guarantee and is_about_it)
         return self._sketcher.test_for(sketch, next(asked_for, ""))
 
     def _note_loss(self, loss: ReplyLost) -> None:
-        """The same error time after time is the server's trouble, and not the model's."""
-        self._losses.append(loss.cause)
-        if self._losses[-_MAX_LOST_ALIKE:] == [loss.cause] * _MAX_LOST_ALIKE:
-            raise loss
+        """A second loss in a row ends the run if the server cannot run the model at all."""
+        if self._has_lost_a_reply:
+            self.model.try_out()
+        self._has_lost_a_reply = True
         self.emit(ReplyFinished("", Tokens(), 0))
         self.emit(Notice(f"That turn is lost. {loss.cause}", "warning"))
         self._waste(prompts.UNREADABLE_CALL)
@@ -191,18 +196,28 @@ class ToolLoop:
         has_failed = written.result not in ("landed", "stale")
         if has_failed and write.sketch:
             self._agenda.note_failure(self._sketcher.function_of(write.sketch))
-        elif has_failed and (salvaged := on_the_harness(write.solidity, self.suite.judge.harness)):
-            self.emit(Notice("The model's own deployment did not work, so its tests are tried on the harness."))
-            # What they expect may rest on the set-up that is gone.
-            written = self.suite.write(salvaged, partial(self._provenance, Standing.SKETCHED))
-            written = replace(written, feedback=f"{prompts.DEPLOYMENT_DROPPED}\n{written.feedback}")
+        elif has_failed:
+            written = self._salvaged(write.solidity, written)
         if written.result != "stale":
             self.habits.writes.add(write.fingerprint)
-            self.habits.writes_files_well &= bool(write.sketch) or not has_failed
+        if written.result != "stale" and not write.sketch:
+            self.habits.failed_files = 0 if written.result == "landed" else self.habits.failed_files + 1
+            self.habits.has_landed_a_file |= written.result == "landed"
         if written.result in ("landed", "invalid"):
             self.habits.useless_turns = 0
         self.habits.useless_turns += written.result == "uncompilable"
         return written.feedback, written.result == "landed"
+
+    def _salvaged(self, solidity: str, first: Written) -> Written:
+        has_deployed = first.result == "invalid" and "setUp()" not in first.feedback
+        if has_deployed or not (moved := on_the_harness(solidity, self.suite.judge.harness)):
+            return first
+        self.emit(Notice("The model's file did not work, so its tests are tried on the harness."))
+        # What they expect may rest on the set-up that is gone.
+        second = self.suite.write(moved, partial(self._provenance, Standing.SKETCHED))
+        both = [] if second.result == "landed" else [shorten(first.feedback, MAX_TOOL_RESULT_CHARACTERS // 4)]
+        feedback = "\n".join([*both, prompts.DEPLOYMENT_DROPPED, second.feedback])
+        return replace(second, feedback=shorten(feedback, MAX_TOOL_RESULT_CHARACTERS))
 
     def _provenance(self, standing: Standing, member: Member) -> Provenance:
         rule = self.rule_tests.get(member.name)

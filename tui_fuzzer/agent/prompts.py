@@ -18,7 +18,7 @@ REPEAT_WARNING = (
     "Change your approach: one more repeat ends the run."
 )
 NUDGE = "No property of yours holds yet. Send one, as in the example."
-DEPLOYMENT_DROPPED = "Your constructor and setUp were dropped: `target` is already deployed."
+DEPLOYMENT_DROPPED = "With your constructor and setUp dropped, on the `target` that is already deployed:"
 UNREADABLE_CALL = "Your tool call could not be read. Send one test, as in the example."
 
 

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Mapping, Set
 from operator import attrgetter
 
+from tui_fuzzer.agent.arithmetic import without_min_and_max, without_subtraction
 from tui_fuzzer.agent.sketch import Sketch
 from tui_fuzzer.claims.edges import paying_oneself, zero_amounts
 from tui_fuzzer.harness.deploy.layout import reserved_names
@@ -19,7 +20,6 @@ from tui_fuzzer.text import as_comment
 # A sketch speaks as the contract's own code would.
 _FROM_OUTSIDE = {"msg.sender": "call.caller", "msg.value": "call.value", "this": "target"}
 _OUR_VARIABLES = {"call", "seed"}
-_HARNESS_ACCOUNTS = {"target", "admin", "alice", "bob", "carol", "stranger"}
 _VARIABLE = re.compile(r"(?<![\w.])[a-zA-Z_]\w*\b(?![(.\[])")
 
 
@@ -32,7 +32,7 @@ def as_test(sketch: Sketch, function: Function, name: str, study: Study) -> str:
     # An argument called `receiver` or `admin` would hide the harness's account.
     renamed = {each: f"{each}Given" for each in sorted(own & (reserved_names() | _OUR_VARIABLES) - {"target"})}
 
-    assertion = _with_names(sketch.assertion, _meanings(sketch.assertion, own | views, function, study))
+    assertion = _with_names(sketch.assertion, _meanings(sketch.assertion, own | views, function))
     assertion = re.sub(r"(?<![\w.])\w+(?=\()", lambda it: f"target.{it[0]}" if it[0] in views else it[0], assertion)
     assertion = _with_names(assertion, renamed | _FROM_OUTSIDE)
     edges = " || ".join(_innocent_edges(assertion, function, study, renamed))
@@ -45,7 +45,7 @@ def as_test(sketch: Sketch, function: Function, name: str, study: Study) -> str:
         *readings,
         "if (!perform(call)) return;",
         _decoding("lastResult", {renamed.get(key, key): each for key, each in results.items()}, code),
-        f"{assertion.removesuffix(';')};" if assertion else "",
+        f"{without_subtraction(without_min_and_max(assertion.removesuffix(';')))};" if assertion else "",
     ]
     body = textwrap.indent("\n".join(filter(None, lines)), "    ")
     comment = "".join(f"/// {line}\n" for line in textwrap.wrap(as_comment(sketch.guarantee), 110))
@@ -74,25 +74,28 @@ def _type_of(value: str, study: Study) -> str:
     return "uint256"
 
 
-def _meanings(code: str, known: Set[str], function: Function, study: Study) -> dict[str, str]:
-    """What the model means by names that nothing declares, where a call has only one such thing to offer."""
-    accounts = [each.name for each in function.abi.inputs if each.type == "address"]
-    amounts = [each.name for each in function.abi.inputs if each.type.startswith("uint")]
+def _meanings(code: str, known: Set[str], function: Function) -> dict[str, str]:
+    """What the model means by names that nothing declares, where the call has only one such thing to offer."""
+    unknown, inputs = set(_VARIABLE.findall(code)) - known, function.abi.inputs
+    callers = {"caller", "sender"} | (set() if any(each.type == "address" for each in inputs) else {"user", "account"})
+    meanings = dict.fromkeys(sorted(unknown & callers), "msg.sender")
+    amounts = [each.name for each in inputs if each.type.startswith("uint")]
     amounts += ["msg.value"] if function.abi.payable else []
-    keyed = "|".join(["balanceOf", *(each.function.abi.name for each in study.quantities if each.keys == ("address",))])
-    meanings = {}
-    for name in sorted(set(_VARIABLE.findall(code)) - {*known, *_HARNESS_ACCOUNTS, "this"}):
-        if re.search(rf"\b(?:{keyed})[(\[]{name}[)\]]", code):
-            is_caller = not accounts or re.search("(?i)caller|sender", name)
-            meanings[name] = "msg.sender" if is_caller else accounts[0] if len(accounts) == 1 else name
-        elif len(amounts) == 1 and re.search("(?i)amount|value", name) and not _mention(amounts[0]).search(code):
-            meanings[name] = amounts[0]
+    # As in `amount`, `borrowedAmount` for `borrow`, or `bidValue` for `bid`.
+    given = [
+        name
+        for name in unknown
+        if re.fullmatch(rf"(?i)({re.escape(function.abi.name[:4])}[a-z]*)?(amount|value)", name)
+    ]
+    if len(amounts) == len(given) == 1 and not _mention(amounts[0]).search(code):
+        meanings[given[0]] = amounts[0]
     return meanings
 
 
 def _innocent_edges(assertion: str, function: Function, study: Study, renamed: Mapping[str, str]) -> list[str]:
     is_strict = assertion.startswith(("assertGt", "assertLt"))
-    if "old(" not in assertion or not (is_strict or re.search(r"[+-]", assertion)):
+    # A sum over both accounts holds for them too, and is what shows a transfer to oneself that mints.
+    if assertion.count("old(") != 1 or not (is_strict or re.search(r"[+-]", assertion)):
         return []
     path = attrgetter("path")
     edges = paying_oneself(study, function, path) + (zero_amounts(study, function, path) if is_strict else [])

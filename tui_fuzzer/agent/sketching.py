@@ -4,14 +4,15 @@ import re
 
 from tui_fuzzer.agent.sketch import Sketch
 from tui_fuzzer.agent.sketch_rendering import as_test
-from tui_fuzzer.claims.leads import is_backed, is_documented
+from tui_fuzzer.agent.topics import topics_of
+from tui_fuzzer.claims.leads import Change, is_backed, is_documented
 from tui_fuzzer.judge.backing import Standing
 from tui_fuzzer.solidity.contract import Function
 from tui_fuzzer.solidity.members import members_of
 from tui_fuzzer.solidity.names import unused
 from tui_fuzzer.suite.suite import Suite
 
-_STEP = re.compile(r"assertEq\((?P<values>[^+-]*old\([^+-]*)(?P<sign>[+-])[^+*/-]*")
+_STEP = re.compile(r"assertEq\((?P<value>(?P<view>\w+)\(.*\)),old\((?P=value)\)(?P<sign>[+-])(?P<amount>[\w.]+)\);?")
 
 
 class Sketcher:
@@ -33,16 +34,21 @@ class Sketcher:
 
     def standing_of(self, sketch: Sketch) -> Standing:
         function = self.function_of(sketch)
-        if function and is_documented(self._study, function, sketch.guarantee):
-            return Standing.STATED
-        if function and (step := _STEP.fullmatch(sketch.assertion)):
-            words = re.findall(r"\w+", step["values"])
-            named = (each for each in self._study.quantities if each.function.abi.name in words)
-            if any(
-                is_backed(self._study, function, each, "raise" if step["sign"] == "+" else "lower") for each in named
-            ):
-                return Standing.STATED
-        return Standing.SKETCHED
+        is_stated = function and (
+            is_documented(self._study, function, sketch.guarantee, sketch.assertion)
+            or self._is_backed_step(sketch, function)
+        )
+        return Standing.STATED if is_stated else Standing.SKETCHED
+
+    def _is_backed_step(self, sketch: Sketch, function: Function) -> bool:
+        step = _STEP.fullmatch(sketch.assertion.replace(" ", "").replace("target.", ""))
+        if not step or step["amount"] not in ("msg.value", *(each.name for each in function.abi.inputs)):
+            return False
+        changed = {each.value.replace(" ", "").replace("target.", "") for each in topics_of(self._study, [function])}
+        is_other_account = step["value"] not in changed and any(each.startswith(f"{step['view']}(") for each in changed)
+        named = (each for each in self._study.quantities if each.function.abi.name == step["view"])
+        change: Change = "raise" if step["sign"] == "+" else "lower"
+        return not is_other_account and any(is_backed(self._study, function, each, change) for each in named)
 
     def _name_for(self, sketch: Sketch, function: Function) -> str:
         views = {each.abi.name for each in self._study.contract.functions}

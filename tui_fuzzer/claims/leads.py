@@ -15,6 +15,7 @@ Change = Literal["raise", "lower"]
 
 _FEWEST_WORDS = 3
 _NEARLY_ALL = 0.75
+_DENIAL = re.compile(r"(?i)\b(never|no|not|nobody|cannot)\b")
 
 
 def is_backed(study: Study, function: Function, quantity: Quantity, change: Change) -> bool:
@@ -34,16 +35,24 @@ def is_backed(study: Study, function: Function, quantity: Quantity, change: Chan
     )
 
 
-def is_documented(study: Study, function: Function, guarantee: str) -> bool:
-    """Whether one sentence of the comments says nearly all that `guarantee` says."""
+def is_documented(study: Study, function: Function, guarantee: str, assertion: str) -> bool:
+    """Whether one sentence of the comments says nearly all that `guarantee` says, of something that is asserted."""
     said = english.stems(guarantee) - english.stems(f"after successful never {function.abi.name}")
-    stated = (english.stems(each) for doc in (function.doc, study.contract.doc) for each in sentences(doc))
-    return len(said) >= _FEWEST_WORDS and any(len(said & each) >= _NEARLY_ALL * len(said) for each in stated)
+
+    def states_it(sentence: str) -> bool:
+        stated = english.stems(sentence)
+        agrees = bool(_DENIAL.search(sentence)) == bool(_DENIAL.search(guarantee))
+        return agrees and len(said & stated) >= _NEARLY_ALL * len(said) and bool(stated & english.stems(assertion))
+
+    comments = (each for doc in (function.doc, study.contract.doc) for each in sentences(doc))
+    return len(said) >= _FEWEST_WORDS and any(map(states_it, comments))
 
 
 def _is_named(quantity: Quantity, function: Function) -> bool:
     """In the function's name, or in the main clause of the sentence that says what it does."""
-    clauses = [re.split(r"[,;]| (?:that|which|when|if|for) ", each)[0] for each in sentences(function.doc)[:1]]
+    clauses = [
+        re.split(r"[,;]| (?:that|which|when|if|for|at|up to|by|with) ", each)[0] for each in sentences(function.doc)[:1]
+    ]
     wanted = english.stems(quantity.name) - {"total"}
     return bool(wanted) and wanted <= english.stems(" ".join([function.abi.name, *clauses]))
 

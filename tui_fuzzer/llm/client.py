@@ -1,5 +1,6 @@
 """One model on one Ollama server. Every call can be stopped at once, and every failure names its remedy."""
 
+import re
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Literal, TypeVar
@@ -73,6 +74,10 @@ class Model:
         """Have the server load the model now, so that the first request need not wait for that."""
         self._wait(self._load())
 
+    def try_out(self) -> None:
+        """Has the model read a short text. That shows whether it runs, and how fast it reads."""
+        self._wait(self._time_reading())
+
     def chat(
         self,
         messages: Sequence[Message],
@@ -99,7 +104,7 @@ class Model:
             if not (reading.pace or reading.has_begun or self.cloud):
                 # Whatever goes wrong here will go wrong again on the request itself, and be reported then.
                 with suppress(FuzzerError):
-                    self._wait(self._time_reading())
+                    self.try_out()
             on_reading(unread, unread / reading.pace if reading.pace else None)
         longest = max_tokens + self._thinking_tokens
         options = {"num_ctx": self.num_ctx, "num_predict": longest, "seed": self._seed, "temperature": temperature}
@@ -174,7 +179,7 @@ class Model:
             return FuzzerError(cause, f"Fetch it with `tui-fuzzer setup --model {self.name}`, or name another model.")
         if error.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
             return FuzzerError(cause, "Sign in with `ollama signin`, or use a local model.")
-        if "memory" in words:
+        if re.search(r"(?i)(system|of|insufficient|enough) memory|to allocate", words):
             return FuzzerError(cause, "Free some memory, lower --num-ctx, or use a smaller model.")
         kind = ReplyLost if error.status_code in (_IN_THE_STREAM, httpx.codes.INTERNAL_SERVER_ERROR) else FuzzerError
         return kind(cause, "Ollama's log may say more. Then continue with `tui-fuzzer resume`.")

@@ -8,9 +8,9 @@ from tui_fuzzer.suite.guard_cheatcodes import VM_NAMES
 from tui_fuzzer.suite.guard_code import Code
 
 _ALLOWED = re.compile(
-    r"assert(?!EqCall)\w*|assume(Not|Payable|Unused|AddressIsNot)\w*|(target|exclude)[A-Z]\w*|fail(ed)?|_?bound\w*"
-    r"|deal|hoax|startHoax|changePrank|skip|rewind|make(Addr|AddrAndKey|Account)|computeCreate2?Address|hashInitCode"
-    r"|noGasMetering|(DS)?Test|TestBase|Std(Assertions|Cheats|Invariant|Utils)|std(Error|Math)|(safe)?console2?"
+    r"assert(?!EqCall)\w*|assume(No|Payable|Unused|AddressIsNot)\w*|(target|exclude)[A-Z]\w*|fail(ed)?|_?bound\w*"
+    r"|deal(ERC\d+)?|hoax|startHoax|changePrank|skip|rewind|make(Addr|AddrAndKey|Account)|computeCreate2?Address|hashInitCode"
+    r"|noGasMetering|(DS)?Test|TestBase|Std(Assertions|Cheats|Invariant|Style|Utils)|std(Error|Math)|(safe)?console2?"
     r"|MockERC\d+"
 )
 

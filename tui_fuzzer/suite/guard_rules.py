@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Set
 
 from tui_fuzzer.solidity.abi import selector_of
+from tui_fuzzer.solidity.tokens import function_spans
 from tui_fuzzer.suite.guard_cheatcodes import (
     MOCKS,
     REFUSED_NAMES,
@@ -71,7 +72,7 @@ def _uses_of_vm(code: Code) -> _Found:
 def _mocks_of(target: str, code: Code) -> _Found:
     """The judge sees in the trace what a test mocks under another name."""
     holders = {"target", "targetAddress"}
-    for index in code.find(target):
+    for index in (index for index in code.find(target) if code.at(index + 1) != "("):
         name = next((at for at in range(index + 1, index + 4) if code.at(at + 1) in ("=", ";", ",", ")")), index)
         holders.add(code.at(name))
     for index in code.find(*MOCKS):
@@ -169,7 +170,8 @@ def _retargeting(code: Code) -> _Found:
 
 def _computed_addresses(code: Code, project_words: Set[str]) -> _Found:
     """An address made from a number could be forge's. It may be an account, but not the aim of a home-made call."""
-    decoded = code.arguments_of("decode")
+    of_the_harness = (index for index in code.find("decode") if code.reads(index + 2, "call . arguments ,"))
+    decoded = code.arguments_of("decode").difference(*(range(at, code.closer(at + 1)) for at in of_the_harness))
     casts = [index for index in own_types_in_use(code) if code.at(index + 1) == "(" and code.at(index - 1) != "new"]
     casts = [index for index in casts if not _functions_behind(code, index) <= project_words]
     declared = _vm_declarations(code)
@@ -177,8 +179,13 @@ def _computed_addresses(code: Code, project_words: Set[str]) -> _Found:
         *(index for index in code.find("uint160", "bytes20") if index not in declared),
         *decoded.intersection([*code.find("address"), *own_types_in_use(code)]),
     ]
-    if computed and (casts or decoded.intersection(own_types_in_use(code)) or _builds_bytes(code)):
-        yield from ((index, _NAMED_ADDRESS) for index in computed)
+    is_aimed = casts or decoded.intersection(own_types_in_use(code))
+    # What one function hands to another, and that to the target, the judge sees in the trace.
+    builders = _byte_builders(code)
+    building = [span for span in function_spans(code.tokens) if any(index in span for index in builders)]
+    for index in computed:
+        if is_aimed or any(index in span for span in building):
+            yield index, _NAMED_ADDRESS
 
 
 def _functions_behind(code: Code, cast: int) -> set[str]:
@@ -193,7 +200,7 @@ def _functions_behind(code: Code, cast: int) -> set[str]:
     return {code.at(index + 1) for index in code.find("function") if declaration < index < code.closer(declaration + 2)}
 
 
-def _builds_bytes(code: Code) -> bool:
+def _byte_builders(code: Code) -> list[int]:
     harmless = code.arguments_of("expectRevert", "keccak256", *MOCKS)
     builders = code.find("hex", "bytes", "encode", "encodePacked", "creationCode")
-    return any(index not in harmless and code.at(index + 1) != "calldata" for index in builders)
+    return [index for index in builders if index not in harmless and code.at(index + 1) not in ("calldata", "memory")]

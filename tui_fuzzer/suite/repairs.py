@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from tui_fuzzer.foundry.project import Project
 from tui_fuzzer.harness.model import Harness
 from tui_fuzzer.results import Diagnostic
+from tui_fuzzer.solidity.contract import Contract
 from tui_fuzzer.solidity.members import Member, contracts_in, members_of, top_level, without
 from tui_fuzzer.solidity.names import unused
 from tui_fuzzer.solidity.syntax import Edit, apply_edits, descendants, imported_paths, text_of
@@ -145,19 +146,12 @@ class Repairs:
             return Edit(error.start, error.start, "target.")
         if misplaced := re.match(rb"vm\.(?=(?:bound|hoax|makeAddr)\()", data[error.start :]):
             return Edit(error.start, error.start + misplaced.end(), "")
-        if (
-            error.code == _NO_MEMBER
-            and (token := re.match(rb"(?s)(.*)\.balanceOf$", word.encode()))
-            and following == b"("
-        ):
-            return (
-                Edit(error.start, error.end + 1, f"held(address({token[1].decode()}), ")
-                if token[1] != b"target"
-                else None
-            )
+        token = re.fullmatch(r"((?:target\.)?(\w+)(?:\(\))?)\.balanceOf", word) if error.code == _NO_MEMBER else None
+        if token and following == b"(" and any(each.name == token[2] for each in self._harness.deployment.tokens):
+            return Edit(error.start, error.end + 1, f"held(address({token[1]}), ")
         if error.code == _NO_LOCATION and (declared := re.fullmatch(r"(\S+)( \w+)", word)):
             return Edit(error.start, error.end, f"{declared[1]} memory{declared[2]}")
-        if member and (expectation := _expectation_at(member, error)):
+        if member and (expectation := _expectation_at(member, error, self._harness.deployment.target)):
             return expectation
         if (
             error.code in _UNDECLARED
@@ -187,13 +181,17 @@ def _is_variable(member: Member) -> bool:
     return member.node.type == "state_variable_declaration"
 
 
-def _expectation_at(member: Member, error: Diagnostic) -> Edit | None:
-    """An expected error that cannot be spelled gives way to any error. A short message could also be a selector."""
+def _expectation_at(member: Member, error: Diagnostic, target: Contract) -> Edit | None:
+    """An expected error that is plain to see but wrongly spelled. A short message could also be a selector."""
+    errors = {each["name"] for each in target.members if each["nodeType"] == "ErrorDefinition"}
     for call in descendants(member.node, "call_expression"):
         found = re.fullmatch(r"(?s)vm\.expectRevert\((.+)\)", text_of(call))
-        if found and call.start_byte <= error.start < call.end_byte and error.code.isdigit():
-            argument = f"bytes({found[1]})" if re.fullmatch(r'"[^"]*"', found[1]) else ""
-            return Edit(call.start_byte, call.end_byte, f"vm.expectRevert({argument})")
+        if not (found and call.start_byte <= error.start < call.end_byte and error.code.isdigit()):
+            continue
+        if re.fullmatch(r'"[^"]*"', found[1]):
+            return Edit(call.start_byte, call.end_byte, f"vm.expectRevert(bytes({found[1]}))")
+        if name := next((word for word in re.findall(r"\w+", found[1]) if word in errors), None):
+            return Edit(call.start_byte, call.end_byte, f"vm.expectPartialRevert({target.name}.{name}.selector)")
     return None
 
 

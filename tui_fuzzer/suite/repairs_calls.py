@@ -35,7 +35,9 @@ def _changes(code: Code, source: str, study: Study) -> Iterator[_Change]:
         return code.at(index) == bracket and code.closer(index) < len(code.tokens)
 
     holders = {"target", *(code.at(index + 1) for index in code.find(study.contract.name))}
-    for holder in (index for index in code.find(*holders) if code.at(index + 1) == "." != code.at(index - 1)):
+    for holder in code.find(*(each for each in holders if each.isidentifier())):
+        if code.at(holder + 1) != "." or code.at(holder - 1) == ".":
+            continue
         name, after = code.at(holder + 2), holder + 3
         overloads = [each.abi for each in study.contract.functions if each.abi.name == name]
         if not overloads:

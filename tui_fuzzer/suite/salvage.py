@@ -8,6 +8,8 @@ from tui_fuzzer.solidity.syntax import Edit, apply_edits, text_of
 from tui_fuzzer.suite.merge import as_file
 from tui_fuzzer.suite.repairs_syntax import with_syntax_mended
 
+_SET_UP = ("constructor", "setUp")
+
 
 def on_the_harness(proposal: str, harness: Harness) -> str | None:
     """Its test contracts without their constructor, `setUp` and copy of the target. None if they deploy nothing."""
@@ -22,13 +24,15 @@ def on_the_harness(proposal: str, harness: Harness) -> str | None:
         name, body = contract.node.child_by_field_name("name"), contract.node.child_by_field_name("body")
         assert name and body
         edits.append(Edit(name.end_byte, body.start_byte, f" is {harness.handler_contract} "))
+        set_up = {name for each in members if each.identity in _SET_UP for name in each.identifiers}
         copies |= {each.name for each in deployed[:1]}
         for member in members:
-            if member.identity in ("constructor", "setUp") or member in deployed:
+            if member.identity in _SET_UP or member in deployed:
                 edits.append(Edit(member.start, member.end, ""))
             elif _type_of(member) == "address" and not _has_value(member):
                 edits.append(Edit(member.start, member.end, f'address {member.name} = makeAddr("{member.name}");'))
-            elif _type_of(member)[:1].isupper() and not _has_value(member):
+            elif member.name in set_up and _type_of(member) and not _has_value(member):
+                # A test that reads it must not go on with a zero.
                 edits.append(Edit(member.start, member.end, ""))
     source = apply_edits(source, edits)
     for copy in copies:
