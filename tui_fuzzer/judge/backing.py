@@ -65,7 +65,7 @@ def weigh(standing: Standing, tenure: Tenure, facts: Circumstances) -> tuple[Sta
     if tenure is Tenure.KEPT:
         return _weigh_kept(standing, facts)
     if tenure is Tenure.USERS and facts.is_revert:
-        return Status.BROKEN, "It reverts, so plain forge fails it too."
+        return Status.BROKEN, "Plain forge fails it too."
     return _weigh_assertion(Standing.CERTAIN if tenure is Tenure.USERS else standing, facts)
 
 

@@ -66,10 +66,11 @@ class StubInquiry:
             for each in frames
             if each.address in created and (found := self._as_stub(each, created[each.address]))
         ]
+        calls = [each for each in calls if not each.reads_price]
         empty = [each for each in calls if each.does_nothing]
         if empty and not self._compares_only_the_targets_books():
             return self._explained(empty[-1], "which does nothing", created)
-        decisive = self._decisive([each for each in calls if not each.does_nothing and not each.reads_price])
+        decisive = self._decisive([each for each in calls if not each.does_nothing])
         return self._explained(decisive, "whose answer is invented", created) if decisive else ""
 
     def _explained(self, call: _StubCall, what: str, created: dict[str, Contract]) -> str:
