@@ -195,7 +195,9 @@ class Investigator:
         failures = sum(_is_same(shrunk.replay, each) for each in variants)
         always_fails = failures == len(variants)
         # A real threshold fails many of these variants, so they only tell against what nothing else backs.
-        observed = Observed(ordinary_passes=count, ordinary_failures=failures if standing is Standing.SKETCHED else 0)
+        # With no pass at all, such a test has lost its set-up.
+        against = failures if count else max(len(variants), 1)
+        observed = Observed(ordinary_passes=count, ordinary_failures=against if standing is Standing.SKETCHED else 0)
         return replace(facts, observed=observed, is_innocent=is_innocent, always_fails=always_fails), passes
 
     def _needs_its_accounts(self, first: Replay, step: Step) -> bool:
