@@ -31,6 +31,11 @@ from tui_fuzzer.toolchain.solc import Compilers
 _SURVIVORS_PER_TURN = 6
 
 
+def _saved_builtins(suite: Suite) -> bytes | None:
+    file = suite.judge.workspace.project.root / suite.judge.harness.builtins_path
+    return file.read_bytes() if file.is_file() else None
+
+
 class Work:
     def __init__(
         self,
@@ -61,6 +66,7 @@ class Work:
         self._workspace: Workspace | None = None
         self._proposer: Proposer | None = None
         self._has_builtins = False
+        self._builtins_at_opening: bytes | None = None
         self._has_failed_to_open = False
 
     def close(self) -> None:
@@ -96,7 +102,7 @@ class Work:
             except FuzzerError:
                 self._has_failed_to_open = True
                 raise
-            self.suite = suite
+            self.suite, self._builtins_at_opening = suite, _saved_builtins(suite)
             self.suite.inherit(self._earlier_verdicts())
         return self.suite
 
@@ -232,11 +238,12 @@ class Work:
     def _has_changed(self, suite: Suite) -> bool:
         """Whether the target or the harness on disk is no longer what was judged."""
         harness, project = suite.judge.harness, suite.judge.workspace.project
-        saved = {
-            path: text
-            for path, text in harness.files.items()
-            if self.settings.builtins or path != harness.builtins_path
-        }
+        saved = dict(harness.files)
+        # New built-in properties are saved only once they have been judged.
+        if not (self.settings.builtins and self._has_builtins):
+            del saved[harness.builtins_path]
+            if not self._has_builtins and _saved_builtins(suite) != self._builtins_at_opening:
+                return True
         try:
             return any(
                 project.read(path) != text

@@ -71,6 +71,8 @@ class Verdicts:
 
     def tenure(self, survey: Survey, testable: Testable) -> Tenure:
         if survey.path == self.judge.harness.builtins_path:
+            if testable.name in self.ledger.confirmed:
+                return Tenure.USERS
             return Tenure.KEPT if testable.name in self.judge.harness.kept else Tenure.FRESH
         if self._may_blame_the_draft(testable):
             return Tenure.FRESH
