@@ -48,7 +48,7 @@ def test_a_restatement_that_misreads_the_code_is_left_out_and_stays_out(shop):
     text = (root / BUILTINS).read_text()
     again = run(root, "src/Shop.sol")
     for ran in (first, again):
-        assert ran.report.outcome == "held"
+        assert not any(each.is_finding for each in ran.report.properties)
         assert {name for name in ran.statuses if "books" in name} == {"testFuzz_books_order"}
         assert "Left out for misreading the code: testFuzz_books_note." in [each.text for each in ran.of(Notice)]
     assert "books_note" not in text

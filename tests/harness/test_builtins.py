@@ -117,7 +117,7 @@ def test_a_price_that_depends_on_the_arguments_is_paid(tmp_path, forge):
         function mint(uint256 n) external payable { require(n > 1 && n <= 5 && msg.value == n * price); sold += n; }
     }"""
     ran = run(make_project(tmp_path, {"src/Drop.sol": source}), "src/Drop.sol")
-    assert (ran.report.outcome, ran["testFuzz_books_mint"].status) == ("held", "holds")
+    assert ran["testFuzz_books_mint"].status == "holds"
 
 
 @pytest.mark.parametrize(

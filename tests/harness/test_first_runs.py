@@ -60,3 +60,13 @@ def test_an_id_counter_that_starts_at_one_is_not_accused(tmp_path, forge):
     }"""
     ran = first_run(tmp_path, source, "Tickets")
     assert (failures(ran), ran.statuses["testFuzz_sum_nextId"]) == ({}, "holds")
+
+
+def test_a_sum_that_never_held_is_only_suspect(tmp_path, forge):
+    source = """pragma solidity ^0.8.20;
+    contract Pool {
+        mapping(address => uint256) public stake; uint256 public total = 5;
+        constructor() { stake[msg.sender] = 1; }
+        function put() external payable { stake[msg.sender] += msg.value; total += msg.value; }
+    }"""
+    assert failures(first_run(tmp_path, source, "Pool")) == {"sum_total": "suspect"}

@@ -34,6 +34,23 @@ receive() external payable {}
 function release(address to) external {
     uint256 n = address(this).balance * weight[to] / 100 - had[to]; had[to] += n; send(to, n);
 }"""
+POT = """uint256 public pot; uint256 public fees; mapping(address => uint256) public won;
+function enter() external payable { pot += msg.value; }
+function draw() external { uint256 fee = pot / 20; fees += fee; won[msg.sender] += pot - fee; pot = 0; }
+function claim() external { uint256 n = won[msg.sender]; won[msg.sender] = 0; send(msg.sender, n); }
+function collect() external { send(address(1), fees); }"""
+TAKINGS = """uint256 public raised; function give() external payable { raised += msg.value; }
+function collect() external { require(block.timestamp > 2e9); send(address(1), raised); }"""
+STAFF = """address owner = msg.sender; uint256 public cost;
+mapping(address => uint256) public pay; mapping(address => bool) public hired;
+function hire(address who, uint64 n) external {
+    require(msg.sender == owner); hired[who] = true; pay[who] = n; cost += n;
+}
+function cut(address who, uint64 n) external { require(msg.sender == owner); pay[who] -= n; cost -= n; }
+function change(address who, uint64 n) external { cost = cost - pay[who] + n; pay[who] = n; }
+function fire(address who) external {
+    require(msg.sender == owner && hired[who]); hired[who] = false; cost -= pay[who];
+}"""
 TEST = "uint256 public x; function f(uint256 a) external { %s }"
 CASES = [
     (CLAIM % "", "access_take", "suspect"),
@@ -63,6 +80,9 @@ CASES = [
     (OFFERS % ("", "require(msg.sender == offers[id].maker);"), "funds_cancel", None),
     (OFFERS % ("/// Only the maker may.\n", ""), "access_cancel", "broken"),
     (DUES, "funds_release", None),
+    (POT, "solvency_won", "broken"),
+    (TAKINGS, "solvency_raised", None),
+    (STAFF, "access_change", "suspect"),
     (TEST % "require(a > 1); x = a;", "books_f", "snapshot"),
     (TEST % "uint256 start = block.timestamp; require(start >= block.timestamp);", "books_f", None),
     (TEST % "require(a >= 0 && block.timestamp + 60 > block.timestamp); x += 0;", "books_f", None),
@@ -75,6 +95,7 @@ CASES = [
 @pytest.fixture(scope="module")
 def chosen(tmp_path_factory, compilers):
     contracts = "".join(f"contract C{number} {{\n{body}\n}}\n" for number, (body, _, _) in enumerate(CASES))
+    contracts += f"contract Pot {{\n{POT}\n}}\ncontract Staff {{\n{STAFF}\n}}\n"
     shop = "contract" + SHOP.read_text().partition("contract")[2]
     return choices(tmp_path_factory.mktemp("cases"), PRELUDE + contracts + shop, compilers)
 
@@ -88,6 +109,14 @@ def test_a_rule_is_as_sure_as_its_evidence(chosen, number):
 def test_a_snapshot_leaves_every_question_to_the_model(chosen):
     assert chosen["Shop"].rules == {"books_earn": "snapshot", "books_redeem": "snapshot"}
     assert chosen["Shop"].covered == set()
+
+
+def test_money_is_owed_wherever_it_waits_on_its_way_out(chosen):
+    assert "to cover the sum of won plus pot plus fees." in chosen["Pot"].text
+
+
+def test_an_entry_that_was_left_on_record_may_be_written_over(chosen):
+    assert "Apart from fire, change, hire, calls change cost" in chosen["Staff"].text
 
 
 def documented(doc):

@@ -51,6 +51,10 @@ class Booking:
         return [write for write in self.effects.writes if write not in own]
 
     @property
+    def lowers_total(self) -> bool:
+        return bool(self.of_total) and all(write.change == "lower" for write in self.of_total)
+
+    @property
     def is_paired(self) -> bool:
         return any(_alike(one, other) for one, other in product(self.of_total, self.of_parts))
 
@@ -138,10 +142,9 @@ class Booking:
         if self.is_plainly_out_of_step:
             return ""
         is_plain = all(write.amount.kind in ("argument", "value") for write in self.of_total) and not self._resets
-        is_lowered = all(write.change == "lower" for write in self.of_total)
-        is_withdrawal = is_lowered and any(send.party == SENDER for send in self.effects.sends)
+        is_withdrawal = self.lowers_total and any(send.party == SENDER for send in self.effects.sends)
         is_withdrawal = is_withdrawal and not self.study.is_privileged(self.function)
-        is_said = self._is_named or (is_lowered and is_said_to_be_current(self.total, part))
+        is_said = self._is_named or (self.lowers_total and is_said_to_be_current(self.total, part))
         if is_plain and (is_said or is_withdrawal) and not any(write.keyed for write in self.elsewhere):
             return ""
         return f"it changes {self.total.name} for no one account"

@@ -9,8 +9,8 @@ from tui_fuzzer.harness.study.terms import COMPARISONS, Term
 def spends_without_debit(effects: Effects, place: int | None, amounts: Collection[Term]) -> bool:
     """Whether one of the amounts is an entry of the ledger, or limited by one, that can then be spent again."""
     limits = [each for each in effects.demands if each.is_operation(*COMPARISONS) and set(each.operands) & {*amounts}]
-    terms = [*amounts, *(side for limit in limits for side in limit.operands)]
-    entries = [term for term in terms if term.place == place and term.operands]
+    terms = [*amounts, *(side for limit in limits for side in limit.operands if side.operands)]
+    entries = [term for term in terms if term.place == place]
     is_booked_elsewhere = any(write.keyed and write.amount in amounts for write in effects.writes)
     if effects.writes_to(place) or is_booked_elsewhere or effects.opaque:
         return False
@@ -19,7 +19,7 @@ def spends_without_debit(effects: Effects, place: int | None, amounts: Collectio
 
 def _marks_as_spent(effects: Effects, write: Write, entry: Term) -> bool:
     """Whether the write is about the entry, and the function's next call would heed it."""
-    if write.keyed and not set(write.target.operands) & set(entry.operands):
+    if write.keyed and entry.operands and not set(write.target.operands) & set(entry.operands):
         return False
     if not write.keyed and len(effects.writes_to(write.place)) > 1:
         return False  # A lock, which is released again.

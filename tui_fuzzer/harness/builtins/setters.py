@@ -72,10 +72,14 @@ class Setter:
 
     def _entry(self, write: Write) -> Confidence | None:
         is_given = write.change == "set" and all(key.kind == "argument" for key in write.target.operands)
-        if not is_given or self._is_step or len(self._effects.written) > 1 or not self._matters(write.place):
+        if not is_given or self._is_step or not self._matters(write.place):
             return None
-        is_harm = self._is_admins_elsewhere(write.place) and self._steers_funds(write.place)
-        return Confidence.CERTAIN if is_harm else Confidence.GUESS
+        is_admins = self._is_admins_elsewhere(write.place)
+        if len(self._effects.written) == 1:
+            return Confidence.CERTAIN if is_admins and self._steers_funds(write.place) else Confidence.GUESS
+        # A function that also notes who called it, as a bid does, is one for users.
+        is_anonymous = all(each.amount != SENDER for each in self._effects.writes)
+        return Confidence.GUESS if is_admins and is_anonymous and write.amount.kind == "argument" else None
 
     def _choice(self, write: Write) -> Confidence | None:
         # An admin who can only clear it is a moderator.

@@ -1,6 +1,6 @@
 """Finds what a contract owes, and in which asset."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from tui_fuzzer.harness.builtins.confidence import Confidence, Exemption, Unchecked
@@ -12,8 +12,10 @@ from tui_fuzzer.harness.model import Deployment
 from tui_fuzzer.harness.study.effects import Effects, Payment, Write
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.harness.study.study import Study
-from tui_fuzzer.harness.study.terms import ETHER, VALUE, Term
+from tui_fuzzer.harness.study.terms import ETHER, Term
 from tui_fuzzer.solidity.contract import Function
+
+Places = set[int | None]
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ def _debts_in(study: Study, term: Term, asset: Asset) -> Iterator[Debt | Uncheck
         # A debt that cannot be read still explains its own payouts, unless it counts the same money as the group.
         hidden = {place for place in places if not any(_overlap(study, place, each.place) for each in group)}
         known = hidden | {each.place for each in group}
-        unexplained = [function for function in payers if not _is_explained(study.effects(function), term, known)]
+        unexplained = [function for function in payers if not _is_explained(study, function, term, known)]
         is_closed = not unexplained and not any(study.effects(function).may_pay for function in study.changers)
         is_funded = all(_is_funded(study, f, term, known) for place in known for f in _raisers(study, place))
         refunds = [function for function in payers if function not in unexplained]
@@ -104,49 +106,68 @@ def _raisers(study: Study, place: int | None) -> list[Function]:
     return [function for function in study.writers(place) if study.effects(function).writes_to(place, "raise", "set")]
 
 
-def _pays_out(effects: Effects, asset: Term, place: int | None) -> bool:
+def _before_fees(amounts: list[Term]) -> list[Term]:
+    return [*amounts, *(amount.operands[0] for amount in amounts if amount.is_operation("-"))]
+
+
+def _pays_out(study: Study, function: Function, asset: Term, place: int | None) -> bool:
+    effects = study.effects(function)
     amounts = [send.amount for send in _payments(effects, asset)]
-    before_fees = [amount.operands[0] for amount in amounts if amount.is_operation("-")]
-    is_debited = any(write.amount in (*amounts, *before_fees) for write in effects.writes_to(place, "lower"))
-    is_passed_through = any(each.asset == asset for each in effects.takes) or VALUE in effects.parts
-    return is_debited or (not is_passed_through and spends_without_debit(effects, place, amounts))
+    if any(write.amount in _before_fees(amounts) for write in effects.writes_to(place, "lower")):
+        return True
+    is_passed_through = any(each.asset == asset for each in study.charges(function))
+    return not (is_passed_through or _is_all_takings(study, place)) and spends_without_debit(effects, place, amounts)
+
+
+def _is_all_takings(study: Study, place: int | None) -> bool:
+    """A count of all that came in need not be cleared when it is paid out: nothing is left to pay it from again."""
+    paid_in = [(each.amount, study.effects(f)) for f in _raisers(study, place) for each in study.inflows(f)]
+    return any(write.amount == amount and not write.keyed for amount, run in paid_in for write in run.writes_to(place))
 
 
 def _owed_places(study: Study, asset: Term, payers: list[Function]) -> list[int]:
-    """What is paid in and paid out one for one, and pots such as fees that fill from those and drain again."""
+    """What is paid in and paid out one for one, and whatever holds the money on its way, such as a pot or a queue."""
     written = sorted(
         {place for each in study.changers for place in study.effects(each).written} - study.set_at_deployment
     )
-    owed: set[int | None] = set()
 
-    def drains(place: int) -> bool:
-        runs = [study.effects(function) for function in study.writers(place)]
-        pairs = ((out, into) for run in runs for out in run.writes_to(place, "lower") for into in run.writes)
-        is_passed_on = any(
-            into.place in owed and into.change == "raise" and into.amount == out.amount for out, into in pairs
-        )
-        return is_passed_on or any(_pays_out(study.effects(function), asset, place) for function in payers)
-
-    def is_owed(place: int) -> bool:
-        funded = {function: _is_funded(study, function, asset, owed) for function in _raisers(study, place)}
+    def is_filled(place: int, sources: Places) -> bool:
+        funded = {function: _is_funded(study, function, asset, sources) for function in _raisers(study, place)}
         # What an admin promises out of nothing is funded some other way.
         is_promised = any(
             not paid and study.is_privileged(f) and not study.effects(f).lowers_anything for f, paid in funded.items()
         )
         is_pot = not any(inflow.asset == asset for function in funded for inflow in study.inflows(function))
-        return (all if is_pot else any)(funded.values()) and bool(funded) and not is_promised and drains(place)
+        return (all if is_pot else any)(funded.values()) and bool(funded) and not is_promised
 
-    for _ in range(2):
-        owed.update([place for place in written if is_owed(place)])
+    def drains(place: int, sinks: Places) -> bool:
+        for run in map(study.effects, study.writers(place)):
+            passed_on = _before_fees([w.amount for w in run.writes if w.place in sinks and w.change == "raise"])
+            if any(write.amount in passed_on for write in run.writes_to(place, "lower")):
+                return True
+        return any(_pays_out(study, function, asset, place) for function in payers)
+
+    filled = _grown(written, is_filled)
+    draining = _grown([place for place in written if place in filled], drains)
+    owed = _grown([place for place in written if place in draining], is_filled)
     return [place for place in written if place in owed]
 
 
-def _is_explained(effects: Effects, asset: Term, places: set[int | None]) -> bool:
+def _grown(candidates: list[int], joins: Callable[[int, Places], bool]) -> Places:
+    """The candidates that join by themselves, or through those that have joined."""
+    found: Places = set()
+    while more := [place for place in candidates if place not in found and joins(place, found)]:
+        found.update(more)
+    return found
+
+
+def _is_explained(study: Study, function: Function, asset: Term, places: Places) -> bool:
+    effects = study.effects(function)
     if any(send.amount.has("time") for send in _payments(effects, asset)):
         return False  # Interest or a reward, which must be funded besides.
     is_surplus = all(send.amount.has("balance") and send.amount.places & places for send in _payments(effects, asset))
     is_debited = any(write.change != "raise" and write.place in places for write in effects.writes)
-    return is_surplus or is_debited or any(_pays_out(effects, asset, place) for place in places)
+    return is_surplus or is_debited or any(_pays_out(study, function, asset, place) for place in places)
 
 
 def _why_pays(study: Study, function: Function, refunds: list[Function]) -> str:
@@ -160,7 +181,7 @@ def _why_pays(study: Study, function: Function, refunds: list[Function]) -> str:
     return quoted(function.doc) if study.is_privileged(function) and not takes_all else ""
 
 
-def _is_funded(study: Study, function: Function, asset: Term, places: set[int | None]) -> bool:
+def _is_funded(study: Study, function: Function, asset: Term, places: Places) -> bool:
     is_moved = any(write.change == "lower" and write.place in places for write in study.effects(function).writes)
     return is_moved or any(inflow.asset == asset for inflow in study.inflows(function))
 

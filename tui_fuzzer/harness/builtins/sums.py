@@ -16,7 +16,7 @@ from tui_fuzzer.harness.builtins.ledgers import Booking, move_together
 from tui_fuzzer.harness.model import Deployment
 from tui_fuzzer.harness.study.quantities import Quantity
 from tui_fuzzer.harness.study.study import Study
-from tui_fuzzer.harness.study.terms import declaration_of
+from tui_fuzzer.harness.study.terms import Term, declaration_of
 from tui_fuzzer.solidity.ast import type_string, walk
 
 
@@ -45,12 +45,18 @@ def is_summable(study: Study, quantity: Quantity) -> bool:
     writes = [write for f in study.writers(quantity.place) for write in study.effects(f).writes_to(quantity.place)]
     keys = [write.target.operands[0] for write in writes if write.change != "lower" and write.keyed]
     if quantity.keys == ("address",):
-        return not any(part.kind == "operation" and str(part.name).endswith("()") for key in keys for part in key.parts)
+        return not any(map(_is_calculated, keys))
     counted = [key for key in keys if key.places and not key.has("argument") and not key.is_operation("keccak256()")]
     preset = (place for key in counted for place in key.places & study.set_at_deployment)
     starts = [declaration_of(study.contract.program, place) for place in preset]
     starts_low = all((variable.get("value") or {}).get("value") in ("0", "1") for variable in starts)
     return quantity.keys[0].startswith("uint") and bool(counted) and starts_low
+
+
+def _is_calculated(account: Term) -> bool:
+    """An account that is looked up is one that we named, however its index was found."""
+    is_call = account.kind == "operation" and str(account.name).endswith("()")
+    return is_call or (not account.place and any(map(_is_calculated, account.operands)))
 
 
 def find_sums(study: Study, settled: set[str]) -> Iterator[Sum | Unchecked]:
@@ -97,13 +103,21 @@ def _sum(study: Study, bookings: list[Booking]) -> Sum | Unchecked:
         kept_changes = {write.change for each in bookings if each.is_in_step for write in each.of_total}
         if total.keys or len(kept_changes) < 2:
             return Unchecked(found.claim, f"of {exemptions[0].function.abi.name}: {exemptions[0].reason}")
-        return replace(found, confidence=Confidence.GUESS, exemptions=exemptions)
+        return replace(found, confidence=Confidence.GUESS, exemptions=(*exemptions, *_overwriters(bookings)))
     is_said = is_said_to_be_current(total, parts[0])
     is_meant = (is_said or (ever_falls and is_named_a_total(total))) and not why_cumulative(total)
     is_plain = all(each.is_plainly_out_of_step or (each.of_total and each.of_parts) for each in odd)
     is_forked = any(each.is_paired for each in odd)
     is_inferred = not odd or (is_meant and is_plain and not is_forked)
     return found if is_inferred else replace(found, confidence=Confidence.GUESS)
+
+
+def _overwriters(bookings: list[Booking]) -> Iterator[Exemption]:
+    """An entry that left the total but stayed on record may be written over when its account comes back."""
+    if any(not each.of_parts and each.lowers_total and each.excuse() for each in bookings):
+        for each in bookings:
+            if each.is_in_step and any(write.change == "set" for write in each.of_parts):
+                yield Exemption(each.function, "it may replace an entry that no longer counts")
 
 
 def _why_only_grows(bookings: list[Booking]) -> str:

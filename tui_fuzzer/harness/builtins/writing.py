@@ -3,7 +3,7 @@
 import re
 
 from tui_fuzzer.harness.builtins.calculations import call_of
-from tui_fuzzer.harness.builtins.confidence import Confidence
+from tui_fuzzer.harness.builtins.confidence import INFERRED_MARK, Confidence
 from tui_fuzzer.harness.builtins.selection import Selection
 from tui_fuzzer.harness.builtins.sums import described, other_holders
 from tui_fuzzer.harness.decoding import decoding
@@ -18,7 +18,7 @@ from tui_fuzzer.text import one_line
 
 _MARKS = {
     Confidence.GUESS: f"/// {GUESS_MARK}\n",
-    Confidence.INFERRED: "",
+    Confidence.INFERRED: f"/// {GUESS_MARK}\n/// {INFERRED_MARK}\n",
     Confidence.CERTAIN: "",
 }
 
