@@ -155,6 +155,16 @@ EXCUSES = [
         "broken",
     ),
     Excuse(
+        "signed",
+        OWNED + "uint256 public recoveryFee;",
+        "function setFee(uint256 next, uint8 v, bytes32 r, bytes32 s) external {\n"
+        "    require(ecrecover(bytes32(next), v, r, s) == owner); fee = next;\n}",
+        "",
+        "function setFee(uint256 next) external { fee = next; recoveryFee = next / 2; }",
+        "access_setFee",
+        "broken",
+    ),
+    Excuse(
         "own entry",
         OWNED + "mapping(address => uint256) public lastActive;",
         "function visit() external { lastActive[msg.sender] = block.timestamp; }",

@@ -121,7 +121,12 @@ def test_a_price_that_depends_on_the_arguments_is_paid(tmp_path, forge):
 
 
 @pytest.mark.parametrize(
-    ("ending", "is_owed"), [("uint256 amount) external returns (bool)", True), ("uint256) external", False)]
+    ("ending", "is_owed"),
+    [
+        ("uint256 amount) external returns (bool)", True),
+        ("uint256) external; function transfer(address, uint256) external", True),
+        ("uint256) external", False),
+    ],
 )
 def test_the_ids_of_items_in_escrow_are_not_added_up(tmp_path, compilers, ending, is_owed):
     body = """Asset public immutable asset; mapping(address => uint256) public kept;

@@ -76,6 +76,11 @@ CASES = [
         "access_setLimit",
         "suspect",
     ),
+    (
+        OWNED + "/// Owner only, not anyone.\nfunction f() external { require(msg.sender != owner); }",
+        "access_f",
+        "broken",
+    ),
     (OFFERS % ("", ""), "funds_cancel", "suspect"),
     (OFFERS % ("", "require(msg.sender == offers[id].maker);"), "funds_cancel", None),
     (OFFERS % ("/// Only the maker may.\n", ""), "access_cancel", "broken"),

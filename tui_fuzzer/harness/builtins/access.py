@@ -61,7 +61,8 @@ def _documented(study: Study, function: Function) -> Restriction | Unchecked | N
     is_for_admin = is_said_to_be_restricted(study, function)
     if not (is_for_admin or is_said_to_be_for_a_party(study, function)):
         return None
-    effects, checks = study.effects(function), _caller_checks(study, function)
+    effects = study.effects(function)
+    checks = [each for each in _caller_checks(study, function) if not _lets_strangers_pass(study, each)]
     looks_at_caller = bool(checks) or effects.hands_on_caller or any(SENDER in each.parts for each in effects.branches)
     # "Only the owner, or anyone once it has expired" takes some check of the caller.
     if looks_at_caller and (reason := why_perhaps_open(function)):
@@ -106,6 +107,6 @@ def _may_check_otherwise(study: Study, function: Function) -> bool:
     effects = study.effects(function)
     proofs = {Term("argument", each.name) for each in function.abi.inputs if each.type in ("bytes", "bytes32[]")}
     is_proven = any(proofs.intersection(each.parts) for each in effects.conditions) or (proofs and effects.opaque)
-    is_signed = study.mentions(function, "recover")
+    is_signed = study.mentions(function, r"^(ecrecover|recover|tryRecover)(Calldata)?$")
     is_branched = any(SENDER in each.parts for each in effects.branches)
     return bool(study.charges(function) or effects.hands_on_caller or is_proven or is_signed or is_branched)

@@ -240,10 +240,13 @@ class Evaluator(ABC):
         return self._primitive(node, name, kind, arguments, paid=bool(ether))
 
     def _moves_an_item(self, transfer: Node) -> bool:
-        """ERC721's `transferFrom` has the very signature of ERC20's, but returns nothing."""
+        """ERC721's `transferFrom` has the very signature of ERC20's, but returns nothing, and has no `transfer`."""
         inputs, outputs = (transfer.get(side, {}).get("parameters", []) for side in ("parameters", "returnParameters"))
         is_external = transfer.get("visibility") in ("external", "public")
-        return is_external and not outputs and not any(hints(each["name"], "amount|value|wad") for each in inputs)
+        if outputs or not is_external:
+            return False
+        has_transfer = any(each.get("name") == "transfer" for each in self.program.node(transfer["scope"])["nodes"])
+        return not has_transfer and not any(hints(each["name"], "amount|value|wad") for each in inputs)
 
     def _internal(self, callee: Node, declared: Node, arguments: list[Term]) -> Term:
         name = declared["name"]
