@@ -7,6 +7,7 @@ import pytest
 from benchmarks.projects import make_project
 from tests.harness.excuses import MARKET, PRELUDE
 from tests.support.running import run
+from tui_fuzzer.events import Notice
 
 FAULTS = Path(__file__).parent.parent / "faults"
 
@@ -52,13 +53,18 @@ def test_a_buyer_who_pays_the_seller_directly_takes_nothing_for_free(tmp_path, f
     assert ran.statuses["testFuzz_funds_buy"] == ran.statuses["testFuzz_funds_buyForEther"] == "holds"
 
 
-def test_an_id_counter_that_starts_at_one_is_not_accused(tmp_path, forge):
+def test_an_id_counter_and_an_open_setter_are_not_accused(tmp_path, forge):
     source = """pragma solidity ^0.8.20;
     contract Tickets {
         uint256 public nextId = 1; mapping(uint256 => address) public holder; mapping(address => uint256) public count;
         function draw() external { holder[nextId++] = msg.sender; count[msg.sender]++; }
+        address public owner = msg.sender; uint256 public motto = 1;
+        /// Anyone may set it.
+        function setMotto(uint256 next) external { motto = next; }
     }"""
     ran = first_run(tmp_path, source, "Tickets")
+    said = 'Not checked: who may call setMotto, because its comment says "Anyone may set it".'
+    assert said in [each.text for each in ran.of(Notice)]
     assert (failures(ran), ran.statuses["testFuzz_sum_nextId"]) == ({}, "holds")
 
 

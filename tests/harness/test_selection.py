@@ -51,6 +51,9 @@ function change(address who, uint64 n) external { cost = cost - pay[who] + n; pa
 function fire(address who) external {
     require(msg.sender == owner && hired[who]); hired[who] = false; cost -= pay[who];
 }"""
+TALLIED = """mapping(address => uint256) public credit; uint256 public pool; uint256 public cameIn;
+function put() external payable { credit[msg.sender] += msg.value; pool += msg.value; cameIn += msg.value; }
+function take() external { uint256 n = credit[msg.sender]; %s pool -= n; send(msg.sender, n); }"""
 TEST = "uint256 public x; function f(uint256 a) external { %s }"
 CASES = [
     (CLAIM % "", "access_take", "suspect"),
@@ -84,6 +87,8 @@ CASES = [
     (OFFERS % ("", ""), "funds_cancel", "suspect"),
     (OFFERS % ("", "require(msg.sender == offers[id].maker);"), "funds_cancel", None),
     (OFFERS % ("/// Only the maker may.\n", ""), "access_cancel", "broken"),
+    (TALLIED % "", "sum_pool", "suspect"),
+    (TALLIED % "credit[msg.sender] = 0;", "sum_cameIn", None),
     (DUES, "funds_release", None),
     (POT, "solvency_won", "broken"),
     (TAKINGS, "solvency_raised", None),

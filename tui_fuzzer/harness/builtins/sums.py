@@ -70,12 +70,25 @@ def find_sums(study: Study, settled: set[str]) -> Iterator[Sum | Unchecked]:
     for total, part in (*product(totals, ledgers), *product(pools, shares)):
         if bookings := _bookings(study, total, part):
             pairs[total, frozenset(bookings[0].parts)] = bookings
-    # Two ledgers often move together for a while. An exact partner explains why the other pairing is off.
-    exact = [pair for pair, bookings in pairs.items() if all(each.is_in_step for each in bookings)]
-    matched = {side for total, parts in exact for side in (total, *parts)}
-    for (total, parts), bookings in pairs.items():
-        if total.name not in settled and ((total, parts) in exact or not {total, bookings[0].parts[0]} & matched):
+    exact = [bookings for bookings in pairs.values() if all(each.is_in_step for each in bookings)]
+    for bookings in pairs.values():
+        is_explained = bookings not in exact and any(_explains(partner, bookings) for partner in exact)
+        if bookings[0].total.name not in settled and not is_explained:
             yield _sum(study, bookings)
+
+
+def _explains(exact: list[Booking], other: list[Booking]) -> bool:
+    """Two ledgers often move together for a while. An exact partner shows why the other pairing is off."""
+    total, part = other[0].total, other[0].parts[0]
+    if not {total, part} & {exact[0].total, *exact[0].parts}:
+        return False
+    # A side that is never lowered by mistake is also in step with any tally of what came in.
+    is_forgotten = is_said_to_be_current(total, part) or any(b.of_total and b.is_plainly_out_of_step for b in other)
+    return _ever_falls(exact) or not is_forgotten
+
+
+def _ever_falls(bookings: list[Booking]) -> bool:
+    return any(write.change != "raise" for each in bookings for write in each.of_total)
 
 
 def _bookings(study: Study, total: Quantity, part: Quantity) -> list[Booking]:
@@ -95,7 +108,7 @@ def _sum(study: Study, bookings: list[Booking]) -> Sum | Unchecked:
     preset = study.set_at_deployment
     found = Sum(total, parts, Confidence.INFERRED, total.place in preset and not any(p.place in preset for p in parts))
     odd = [each for each in bookings if not each.is_in_step]
-    ever_falls = any(write.change != "raise" for each in bookings for write in each.of_total)
+    ever_falls = _ever_falls(bookings)
     if not ever_falls and (reason := _why_only_grows(bookings)):
         return Unchecked(found.claim, reason)
     exemptions = tuple(Exemption(each.function, reason) for each in odd if (reason := each.excuse()))
