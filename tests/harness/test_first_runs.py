@@ -32,7 +32,11 @@ def failures(ran):
             "Thing",
             {"access_setKeeper": "broken", "access_setSalePrice": "broken"},
         ),
-        ("block-delay/flawed/CooldownPool.sol", "CooldownPool", {"sum_totalExiting": "broken"}),
+        (
+            "block-delay/flawed/CooldownPool.sol",
+            "CooldownPool",
+            {"sum_totalExiting": "broken", "solvency_stakeOf": "broken"},
+        ),
         pytest.param("block-delay/sound/CooldownPool.sol", "CooldownPool", {}, marks=pytest.mark.slow),
     ],
 )

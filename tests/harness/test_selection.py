@@ -47,6 +47,7 @@ function hire(address who, uint64 n) external {
     require(msg.sender == owner); hired[who] = true; pay[who] = n; cost += n;
 }
 function cut(address who, uint64 n) external { require(msg.sender == owner); pay[who] -= n; cost -= n; }
+function add(address who, uint64 n) external { require(msg.sender == owner); pay[who] += n; cost += n; }
 function change(address who, uint64 n) external { cost = cost - pay[who] + n; pay[who] = n; }
 function fire(address who) external {
     require(msg.sender == owner && hired[who]); hired[who] = false; cost -= pay[who];

@@ -113,10 +113,12 @@ def _sum(study: Study, bookings: list[Booking]) -> Sum | Unchecked:
         return Unchecked(found.claim, reason)
     exemptions = tuple(Exemption(each.function, reason) for each in odd if (reason := each.excuse()))
     if exemptions:
-        kept_changes = {write.change for each in bookings if each.is_in_step for write in each.of_total}
+        exemptions += tuple(_overwriters(bookings))
+        checked = [each for each in bookings if each.function not in {exempt.function for exempt in exemptions}]
+        kept_changes = {write.change for each in checked if each.is_in_step for write in each.of_total}
         if total.keys or len(kept_changes) < 2:
             return Unchecked(found.claim, f"of {exemptions[0].function.abi.name}: {exemptions[0].reason}")
-        return replace(found, confidence=Confidence.GUESS, exemptions=(*exemptions, *_overwriters(bookings)))
+        return replace(found, confidence=Confidence.GUESS, exemptions=exemptions)
     is_said = is_said_to_be_current(total, parts[0])
     is_meant = (is_said or (ever_falls and is_named_a_total(total))) and not why_cumulative(total)
     is_plain = all(each.is_plainly_out_of_step or (each.of_total and each.of_parts) for each in odd)
