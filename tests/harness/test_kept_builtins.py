@@ -114,7 +114,20 @@ def test_a_bug_that_is_taken_back_leaves_no_snapshot_of_itself(bank):
     (bank / BANK).write_text(SWEEP.read_text())
     assert run(bank, BANK).report.outcome == "counterexample"
     (bank / BANK).write_text(sound)
-    assert run(bank, BANK).report.outcome == "held"
+    report = run(bank, BANK).report
+    assert report.outcome == "held", report.summary
+
+
+@pytest.mark.slow
+def test_a_property_that_held_and_now_only_reverts_fails(bank):
+    edit(
+        bank / BANK,
+        "uint256 public total;",
+        "uint256 private sum; function total() external pure returns (uint256) { revert(); }",
+    )
+    edit(bank / BANK, "total += ", "sum += ")
+    edit(bank / BANK, "total -= ", "sum -= ")
+    assert "testFuzz_sum_total" in findings(run(bank, BANK))
 
 
 @pytest.mark.slow

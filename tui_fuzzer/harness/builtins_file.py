@@ -26,12 +26,14 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     """Digests of members as we wrote them. Any other is the user's."""
     offered: frozenset[str] = frozenset()
     """The claims that were added once, so that one which the user deletes or rewords does not come back."""
+    held: frozenset[str] = frozenset()
+    """The names of those that have held."""
     unjudged: frozenset[str] = frozenset()
     """The names of those that were saved before they had run, as by `skeleton`."""
     left_out: dict[str, str] = {}
     """By claim, the names of those that misread the code."""
     code: str = ""
-    """The version of the contract and of the generator that those two are about."""
+    """The version of the contract and of the generator that the last two are about."""
 
     @classmethod
     def load(cls, path: Path) -> "Record | None":
@@ -91,6 +93,11 @@ class BuiltinsFile:
         return frozenset(self.properties.tests)
 
     @property
+    def earlier(self) -> frozenset[str]:
+        """The tests that were in the project before this run."""
+        return self.names - self.added
+
+    @property
     def snapshots(self) -> frozenset[str]:
         return frozenset(name for name, each in self.properties.tests.items() if is_snapshot(each))
 
@@ -111,8 +118,9 @@ class BuiltinsFile:
         rest = self.without(self.added & self.snapshots)
         return replace(rest, record=msgspec.structs.replace(rest.record, unjudged=rest.added))
 
-    def judged(self) -> "BuiltinsFile":
-        return replace(self, record=msgspec.structs.replace(self.record, unjudged=frozenset()))
+    def judged(self, holding: Collection[str]) -> "BuiltinsFile":
+        held = self.record.held.union(holding) & self.names
+        return replace(self, record=msgspec.structs.replace(self.record, held=held, unjudged=frozenset()))
 
     def lacks(self, fresh: Properties) -> list[str]:
         """The tests of `fresh` that check something which none here does."""
@@ -145,6 +153,7 @@ class BuiltinsFile:
         record = msgspec.structs.replace(
             self.record,
             written=self.record.written & _digests(properties.members.values()),
+            held=self.record.held.difference(names),
             offered=self.record.offered - {_claim(self.properties.tests[name]) for name in names},
         )
         return replace(self._holding(properties), record=record, added=self.added.difference(names))

@@ -84,8 +84,8 @@ class Harness:
 
     @property
     def kept(self) -> frozenset[str]:
-        """The names of the built-in properties that were in the project before this run."""
-        return self.builtins.names - self.builtins.added
+        """The names of the built-in properties that the project had before this run, and that have held."""
+        return self.builtins.earlier & self.builtins.record.held
 
     @property
     def handler_paths(self) -> tuple[str, ...]:

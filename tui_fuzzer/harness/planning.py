@@ -132,7 +132,7 @@ class Planner:
         builtins = harness.builtins
         errors = [error for error in failure.errors if error.file == harness.builtins_path]
         faulty = builtins.properties.tests_at([error.line for error in errors])
-        if outdated := faulty & harness.kept & builtins.untouched:
+        if outdated := faulty & builtins.earlier & builtins.untouched:
             if not self.options.accepts_changes:
                 raise Outdated(self.layout.folder, f"no longer compiles:\n{describe_errors(errors)}", outdated)
             return builtins.retiring(outdated).with_new(self._properties(harness.plain_builtins), self.options.focus)

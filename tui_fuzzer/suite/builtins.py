@@ -46,7 +46,7 @@ class Builtins:
             self._save()
             return
         suite.builtins_timed_out = False
-        self._use(self._file.judged())
+        self._use(self._file.judged([each.name for each in properties if each.status is Status.HOLDS]))
         self._save()
         listed = [each for each in properties if each.status.failed or self._is_in_scope(each.name)]
         self._unlist({each.name for each in suite.verdicts.in_file(path)} - {each.name for each in listed})
@@ -65,7 +65,7 @@ class Builtins:
 
     def _sifted(self) -> list[Property]:
         judge = self.suite.judge
-        had_snapshots = bool(judge.harness.kept & self._file.snapshots)
+        had_snapshots = bool(self._file.earlier & self._file.snapshots)
         properties = self._judged(liveness=False)
         if judge.harness.accepts_changes and (outdated := self._outdated(properties + self._judged(liveness=True))):
             self._use(self._file.retiring(outdated).with_new(self._fresh, judge.effort.focus))
@@ -94,7 +94,7 @@ class Builtins:
         file, fresh, outdated = self._file, self._fresh, set()
         current = {fresh.version(name) for name in fresh.tests}
         for each in properties:
-            if each.name in self.suite.judge.harness.kept & file.untouched and each.status is not Status.HOLDS:
+            if each.name in file.earlier & file.untouched and each.status is not Status.HOLDS:
                 is_wrong = each.status is Status.INVALID or (each.status.failed and each.name in file.snapshots)
                 is_in_doubt = each.status.failed or self._is_in_scope(each.name)
                 applies = not fresh.text or file.properties.version(each.name) in current
