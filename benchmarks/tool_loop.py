@@ -3,7 +3,7 @@
 python -m benchmarks.tool_loop --model NAME [--parts sound plain] [--only NAME ...]
 
 sound   --mode tools --no-builtins on sound contracts: which properties hold, and which of those kill a mutant
-plain   benchmarks/baseline/plain_loop.py with the same model, skeleton, seed and turns, on the first two of them
+plain   benchmarks/baseline/plain_loop.py with the same model, skeleton, seed and turns, on two of them
 replay  `sound` again from its recorded replies, with no model: for working on repairs
 """
 
@@ -21,6 +21,8 @@ from tui_fuzzer.toolchain.ollama import open_server
 DEVELOPED_AGAINST = ["credit-line", "english-auction", "staking-pool", "loyalty-points"]
 UNSEEN = ["prepaid-wallet", "team-vesting"]
 CASES = [CORPUS / name for name in DEVELOPED_AGAINST + UNSEEN]
+# The shortest of each kind, since the plain loop reads the whole source.
+PLAIN_CASES = [CORPUS / "prepaid-wallet", CORPUS / "english-auction"]
 TURNS = 4
 ARGUMENTS = ["--no-builtins", "--mode", "tools", "--max-turns", TURNS]
 
@@ -44,7 +46,7 @@ class ToolLoopBenchmark(Benchmark):
         print(f"{sum(each['tokens']['output'] for each in reports) / max(kept, 1):.0f} output tokens per kept property")
 
     def plain(self):
-        for name, figures in self.each("tools-plain", CASES[:2], lambda case: self.plain_loop(case, TURNS)):
+        for name, figures in self.each("tools-plain", PLAIN_CASES, lambda case: self.plain_loop(case, TURNS)):
             print(f"{name:18} {figures}", flush=True)
 
     def replay(self):

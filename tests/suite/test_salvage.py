@@ -20,6 +20,8 @@ BOOK = """pragma solidity ^0.8.20;
 contract Book {
     struct Entry { uint256 size; bool open; }
     error Big();
+    function due(uint64 time) external pure returns (uint256) { return time; }
+    function due(uint64 time, bool) external pure returns (uint256) { return time; }
     uint256 public total;
     mapping(address => uint256) public debtOf;
     mapping(address => mapping(address => uint256)) public owed;
@@ -59,6 +61,7 @@ def borrowing(name, rest):
 def test_slips_are_mended_and_a_bad_function_spares_its_siblings(tmp_path):
     bad = borrowing("invented", "vm.warpTime(5);") + borrowing("files", 'vm.writeFile("note", "");')
     bad += borrowing("fakes", 'vm.mockCall(address(target), "", ""); assertEq(target.total(), 5);')
+    bad += borrowing("overload", "assertEq(target.due(block.timestamp), 5);")
     own_deployment = """import "forge-std/Test.sol";
     import "./IMissing.sol";
     contract BookTest is Test {
@@ -74,8 +77,9 @@ def test_slips_are_mended_and_a_bad_function_spares_its_siblings(tmp_path):
     )
     assert ran.statuses == {
         **{f"test_{name}": "holds" for name in (*SLIPS, "moved")},
-        **{f"test_{name}": "invalid" for name in ("invented", "files", "fakes")},
+        **{f"test_{name}": "invalid" for name in ("invented", "files", "fakes", "overload")},
     }, answers
+    assert "must fit due(uint64" in answers[0]
     assert "The nearest is vm.warp." in answers[0]
     assert not any(word in text for word in ("warpTime", "writeFile", "mockCall", "constructor", "IMissing"))
 

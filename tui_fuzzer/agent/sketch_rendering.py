@@ -32,7 +32,8 @@ def as_test(sketch: Sketch, function: Function, name: str, study: Study) -> str:
     # An argument called `receiver` or `admin` would hide the harness's account.
     renamed = {each: f"{each}Given" for each in sorted(own & (reserved_names() | _OUR_VARIABLES) - {"target"})}
 
-    assertion = _with_names(sketch.assertion, _meanings(sketch.assertion, own | views, function))
+    assertion = re.sub(r"\b(msg\.\w+)\(\)", r"\1", sketch.assertion)
+    assertion = _with_names(assertion, _meanings(assertion, own | views, function))
     assertion = re.sub(r"(?<![\w.])\w+(?=\()", lambda it: f"target.{it[0]}" if it[0] in views else it[0], assertion)
     assertion = _with_names(assertion, renamed | _FROM_OUTSIDE)
     edges = " || ".join(_innocent_edges(assertion, function, study, renamed))

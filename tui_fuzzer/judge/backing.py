@@ -126,7 +126,7 @@ def _weigh_sketch(facts: Circumstances) -> tuple[Status, str]:
     passes, failures = facts.observed.ordinary_passes, facts.observed.ordinary_failures
     total = passes + failures
     # A wrong formula often holds in a first or empty state, so an equality must hold nearly always.
-    if passes < (4 if facts.is_equality else 1) * failures:
+    if passes < (_MANY_CALLS if facts.is_equality else 1) * failures:
         return Status.INVALID, f"Ordinary calls break it ({failures:,} of {total:,}), so the guarantee is wrong."
     if passes >= _MANY_CALLS and not (failures or facts.is_rounding or facts.is_innocent):
         return Status.BROKEN, "It holds for ordinary values and fails for these."

@@ -25,7 +25,8 @@ def explain(error: Diagnostic, source: str, path: str, harness: Harness) -> str:
 
 
 def _suggestion(error: Diagnostic, source: str, spelled: str, harness: Harness) -> str:
-    functions = {each.abi.name: each.abi for each in harness.deployment.deployed.functions}
+    deployed = harness.deployment.deployed
+    functions = {each.abi.name: each.abi for each in deployed.functions}
 
     def described(name: str) -> str:
         if name not in functions:
@@ -37,8 +38,12 @@ def _suggestion(error: Diagnostic, source: str, spelled: str, harness: Harness) 
     if re.search("argument count|Invalid type for argument", error.message):
         called = re.search(r"\.(\w+)\s*[({]", spelled)
         return f"It is {described(called[1])}." if called and called[1] in functions else ""
-    if member := re.match(r'Member "(\w+)"', error.message):
-        wrong, names = member[1], list(functions) if harness.deployment.deployed.name in error.message else []
+    member = re.match(r'Member "(\w+)"', error.message)
+    if member and member[1] in functions and deployed.name in error.message:
+        overloads = (each.abi.signature for each in deployed.functions if each.abi.name == member[1])
+        return f"Its arguments must fit {' or '.join(overloads)}."
+    if member:
+        wrong, names = member[1], list(functions) if deployed.name in error.message else []
         if "contract Vm" in error.message:
             names = [f"vm.{name}" for name in re.findall(r"function (\w+)", skeleton("Vm.sol")) if is_allowed(name)]
     elif "Undeclared" in error.message or "not found" in error.message:
