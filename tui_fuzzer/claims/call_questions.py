@@ -36,16 +36,15 @@ class CallAsker:
         vocabulary, signature = self._vocabulary, signature_of(function)
         if (signature, "*") in self._covered:
             return
-        affected = [each for each in vocabulary.affected(function) if (signature, each.name) not in self._covered]
+        affected = vocabulary.affected(function)
         amounts = [amount for quantity in affected for amount in vocabulary.readings(quantity, function)[:2]]
-        amounts += vocabulary.holdings(function) if (signature, "payments") not in self._covered else []
+        amounts += vocabulary.holdings(function)
         effects = [self._effect(function, amount) for amount in amounts]
         yield from effects[:1]
         if (signature, "access") not in self._covered and self._study.is_privileged(function):
             yield self._access(function)
         yield from effects[1:2]
-        if (signature, "demands") not in self._covered:
-            yield from self._refusal(function)
+        yield from self._refusal(function)
         yield from effects[2:]
         for first, second in self._compared(function):
             yield ordering(f"Right after {spoken(function)}, ", AfterCall(function, first, "==", second, False))
