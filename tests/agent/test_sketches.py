@@ -59,7 +59,7 @@ def test_sketches_land_as_tests_that_plain_forge_passes(shop, compilers):
     )
     names = ["testFuzz_earn_points", "testFuzz_give_points", "testFuzz_tally_visits"]
     assert ran.statuses == dict.fromkeys(names, "holds")
-    assert ran["testFuzz_earn_points"].statement == "It */ adds."
+    assert ran["testFuzz_earn_points"].statement.startswith("It */ adds. Checked as assertEq(points[caller], ")
     assert (ran.report.stop_reason, ran.report.turns) == ("finished", 4)
     assert "".join(each.text for each in ran.of(ReplyChunk)).startswith("It\n*/ adds.It holds.")
     assert len(ran.of(DraftStreamed)) > 6

@@ -49,7 +49,9 @@ def as_test(sketch: Sketch, function: Function, name: str, study: Study) -> str:
         f"{without_subtraction(without_min_and_max(assertion.removesuffix(';')))};" if assertion else "",
     ]
     body = textwrap.indent("\n".join(filter(None, lines)), "    ")
-    comment = "".join(f"/// {line}\n" for line in textwrap.wrap(as_comment(sketch.guarantee), 110))
+    # The screen and the reports show only this, and a model's sentence can say more than its assertion does.
+    statement = f"{sketch.guarantee} Checked as {sketch.assertion.replace('target.', '').removesuffix(';')}."
+    comment = "".join(f"/// {line}\n" for line in textwrap.wrap(as_comment(statement), 110))
     return f"{comment}function {name}(uint256 seed) public rule {{\n{body}\n}}\n"
 
 
